@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from bayescut.boundaries.tracing.boundary import boundary as boundary
     from bayescut.core.errors import InputError as InputError
     from bayescut.io.options import File as File
+    from bayescut.io.survival import Survival as Survival
     from bayescut.outcomes.binary.criteria import CRITERIA as CRITERIA
     from bayescut.outcomes.binary.criteria import Criterion as Criterion
     from bayescut.outcomes.binary.criteria import FBeta as FBeta
@@ -56,6 +57,7 @@ _HOMES = {
     "CRITERIA": "outcomes.binary.criteria",
     "apply": "analyses.apply",
     "File": "io.options",
+    "Survival": "io.survival",
     "InputError": "core.errors",
     "Mixture": "boundaries.models.mixture",
     "bayes_error": "boundaries.risk.risk",

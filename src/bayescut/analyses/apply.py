@@ -24,6 +24,7 @@ from bayescut.io.account import Account
 from bayescut.io.columns import is_pandas, same_length
 from bayescut.io.datatable import DataTable
 from bayescut.io.inputs import column_values, feature_roles
+from bayescut.io.kinds import OutcomeKind, outcome_columns, refuse_kind
 from bayescut.io.records import Rows, Values
 from bayescut.io.roles import RowOptions
 from bayescut.io.writing import as_polars, with_columns, write_table
@@ -108,7 +109,7 @@ def apply(
     data: Any,
     *,
     x: str | Sequence[str] | None = None,
-    y: str | None = None,
+    y: str | OutcomeKind | None = None,
     column: str | None = None,
     probabilities: bool = False,
     **options: Any,
@@ -127,8 +128,8 @@ def apply(
     x
         The features' columns, in the saved order, where they are named otherwise than when saved.
     y
-        A column of known labels to validate against, with exact intervals. The options from
-        `positive` on are for validating a rule.
+        A column of known labels to validate against, with exact intervals, or a `Survival`. The
+        options from `positive` on are for validating a rule.
     column
         The name of the new column. By default "predicted", numbered if that is taken.
     probabilities
@@ -154,7 +155,7 @@ def apply(
         fix = ("Give ", Argument("y"), ", or leave it out.") if y is None else ("Leave it out.",)
         raise InputError(Argument(next(iter(options))), " is for validating a rule. ", *fix)
     names = _feature_names(classifier, x)
-    table = tables.open_table(data, [*names, y])
+    table = tables.open_table(data, [*names, *outcome_columns(y).values()])
     grades = classifier.grades if isinstance(classifier, Rule) else ()
     found = _read_features(table, names, named=x is not None, labelled=y is not None, grades=grades)
     account = Account(len(found[0].values), table)
@@ -286,12 +287,13 @@ def _validate(
     classifier: Rule | Model,
     table: DataTable,
     name: str,
-    y: str,
+    y: Any,
     codes: Ints,
     cells: Values,
     options: Mapping[str, Any],
 ) -> Result:
     if isinstance(classifier, Model):
+        refuse_kind(y)
         return confusion(classifier.classes, codes, y, table, 0.95)
     from bayescut.analyses.assess import assess
 

@@ -7,6 +7,7 @@ from typing import Any
 from bayescut.analyses import apply as applying
 from bayescut.analyses.settings import Scoring
 from bayescut.cli.options import InputPath, take_file, with_flags
+from bayescut.cli.outcomes import OUTCOME_FLAGS, take_outcome
 from bayescut.cli.printing import show
 from bayescut.core.errors import InputError
 from bayescut.core.output import check_target
@@ -16,7 +17,7 @@ from bayescut.io.roles import RowOptions
 from bayescut.io.writing import TABLE_SUFFIXES, text_blocks
 
 
-@with_flags({"Validating a rule, with --y": [RowOptions, Scoring]})
+@with_flags({"Validating a rule, with --y": [RowOptions, Scoring], **OUTCOME_FLAGS})
 def apply(
     saved: Path,
     file: InputPath,
@@ -59,7 +60,7 @@ def apply(
         check_target(out, TABLE_SUFFIXES, [saved, file])
     elif probabilities and not prints_table:
         raise InputError("--probabilities adds columns to the table. Add --out to write it.")
-    data = take_file(options, file)
+    data, y = take_file(options, file), take_outcome(options, y)
     applied = applying.apply(
         saved, data, x=x, y=y, column=column, probabilities=probabilities, **options
     )

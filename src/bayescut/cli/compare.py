@@ -13,6 +13,7 @@ from bayescut.cli.choices import (
     take_methods,
 )
 from bayescut.cli.options import Cells, InputPath, take_file, with_flags
+from bayescut.cli.outcomes import OUTCOME_FLAGS, take_outcome
 from bayescut.cli.printing import note, show
 from bayescut.io.roles import RowOptions
 from bayescut.outcomes.binary.methods.catalogue import METHODS
@@ -21,6 +22,7 @@ from bayescut.outcomes.binary.methods.catalogue import METHODS
 @with_flags(
     {
         "The rows": [RowOptions],
+        **OUTCOME_FLAGS,
         "What is best, and how sure it is": [Settings, CriterionFlags],
         "Options of one method": TUNABLE,
     }
@@ -46,7 +48,7 @@ def compare(
     x
         The marker's column.
     y
-        The outcome's column, with two labels.
+        The outcome's column, with two labels. With --time, the status.
     method
         auto, empirical, window, kde, normal, boxcox, logistic or bagged. May be repeated. By
         default, all.
@@ -59,6 +61,7 @@ def compare(
     """
     data = take_file(options, file)
     check_outputs([data.source], [plot], report)
+    y = take_outcome(options, y)
     build_criterion(options)
     methods = take_methods(options, method or list(METHODS))
     found = bc.compare(x, y, methods=methods, data=data, **options)

@@ -17,6 +17,7 @@ from bayescut.cli.choices import (
     take_methods,
 )
 from bayescut.cli.options import Cells, InputPath, flag, number_or_text, take, take_file, with_flags
+from bayescut.cli.outcomes import OUTCOME_FLAGS, take_outcome
 from bayescut.cli.printing import note, show
 from bayescut.core.errors import InputError, between
 from bayescut.core.options import option, options_of
@@ -120,6 +121,7 @@ class _Swept(Result):
 @with_flags(
     {
         "The rows": [RowOptions],
+        **OUTCOME_FLAGS,
         "What is best, and how sure it is": [Settings, CriterionFlags],
         "Further analyses": [Further, _SweepFlags],
         "Options of one method": TUNABLE,
@@ -136,13 +138,14 @@ def cut(file: InputPath, /, *, x: str, y: str, at: Cells = (), **options: Any) -
     x
         The marker's column.
     y
-        The outcome's column, with two labels.
+        The outcome's column, with two labels. With --time, the status.
     at
         Assess this stated cut (a number or a grade), with exact intervals, and search for none.
         May be repeated.
     """
     data, output = take_file(options, file), _Output(**take(options, _Output))
     output.check(data.source, options, is_stated=bool(at))
+    y = take_outcome(options, y)
     if at:
         if unused := [flag(n) for n in options if n not in options_of(RowOptions, AssessSettings)]:
             raise InputError(

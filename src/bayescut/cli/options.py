@@ -17,7 +17,8 @@ from bayescut.io.marks import as_number
 from bayescut.io.options import File
 
 # Where a flag is not the parameter's own name.
-_FLAGS = {"rng": "seed"} | {f"n_{n}": n for n in ("resamples", "permutations", "folds", "jobs")}
+_FLAGS = {"rng": "seed", "event": "positive", "status": "y"}
+_FLAGS |= {f"n_{n}": n for n in ("resamples", "permutations", "folds", "jobs")}
 
 
 def flag(name: str) -> str:

@@ -15,6 +15,7 @@ from bayescut.cli.choices import (
     take_methods,
 )
 from bayescut.cli.options import Cells, InputPath, take, take_file, with_flags
+from bayescut.cli.outcomes import OUTCOME_FLAGS, take_outcome
 from bayescut.cli.printing import note, show
 from bayescut.core.errors import InputError
 from bayescut.core.options import option
@@ -66,6 +67,7 @@ class _ScreenOutput:
 @with_flags(
     {
         "The features and the rows": [FeatureOptions, RowOptions],
+        **OUTCOME_FLAGS,
         "What is best, and how sure it is": [ScreenSettings, CriterionFlags],
         "Options of one method": TUNABLE,
         "Output, and sharing the work": [_ScreenOutput, Sharing],
@@ -81,7 +83,7 @@ def screen(
     file
         A table with a column for each feature, or with --labels a row for each.
     y
-        The column of labels.
+        The column of labels. With --time, the status.
     x
         A feature's column. May be repeated. Default: every numeric column.
     scheduler
@@ -98,6 +100,7 @@ def screen(
         shared = "ignore", "missing", "classes", "match_case", "decimal"
         options["labels"] = File(options["labels"], **{n: getattr(data, n) for n in shared})
         data = replace(data, ignore=(), classes=(), match_case=False)
+    y = take_outcome(options, y)
     build_criterion(options)
     [options["method"]] = take_methods(options, [options.get("method", "empirical")])
     with cluster(scheduler):

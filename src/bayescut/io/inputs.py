@@ -14,11 +14,14 @@ from bayescut.io.account import Account
 from bayescut.io.cells.grades import check_grades, read_marker
 from bayescut.io.cells.pooling import pool
 from bayescut.io.columns import Column, check_order
-from bayescut.io.labels import Classes
+from bayescut.io.kinds import censoring_notes, refuse_kind
+from bayescut.io.labels import Classes, Labels
 from bayescut.io.numbers import refuse_text
-from bayescut.io.records import Limits, Marker, Numbers, Points, Values
+from bayescut.io.records import Feature, Limits, Marker, Numbers, Points, Values
 from bayescut.io.roles import Roles
+from bayescut.io.survival import FollowUp, Survival, read_follow_up, read_status
 from bayescut.io.tables import array_table, is_name, is_table, open_table, pick
+from bayescut.io.weighting import Weighting
 
 
 def load_marker(
@@ -40,20 +43,50 @@ def load_marker(
     >>> print(marker.rows)
     4 rows read, 3 used; 1 left out: missing value; 1 pooled below a detection limit.
     """
+    refuse_kind(y)
     roles = Roles(data, {"x": x, "y": y} | others)
-    feature, table = roles.columns["x"], roles.table
-    grouping = {"by": "group"} if "by" in roles.columns else {}
-    labels, *groups = roles.labels({"y": "outcome"} | grouping, positive)
-    numbers = roles.numbers(feature, partial(read_marker, grades=grades))
+    labels, *groups = roles.labels({"y": "outcome"}, positive)
+    numbers = roles.numbers(roles.columns["x"], partial(read_marker, grades=grades))
     classes, index, weighting = roles.two_classes(labels, positive)
-    values, limits = _pooled(feature.name, numbers, roles.account.keep)
-    marker = Marker(
+    if roles.table is not None:
+        unused = set(roles.table.names) - {column.name for column in roles.columns.values()}
+        roles.notes += censoring_notes(labels.column.name, sorted(unused))
+    feature = _feature(roles, numbers, groups, weighting)
+    return Marker.of(feature, classes.rows(index), classes.names[index], classes.names[1 - index])
+
+
+def load_survival(
+    x: Any,
+    y: Survival,
+    *,
+    data: Any = None,
+    positive: Label | None = None,
+    grades: Sequence[str] | None = None,
+    **others: Any,
+) -> tuple[Feature, FollowUp]:
+    """One feature beside a time to an event, with the arguments of `load_marker`.
+
+    >>> feature, follow_up = load_survival([1, 2, 3], Survival([5, None, 0], [1, 0, 0]))
+    >>> print(feature.rows, follow_up.time, follow_up.event)
+    3 rows read, 2 used; 1 left out: missing time. [5. 0.] [ True False]
+    """
+    roles = Roles(data, {"x": x, "y": y} | others)
+    labels, *groups = read_status(roles, y, positive)
+    numbers = roles.numbers(roles.columns["x"], partial(read_marker, grades=grades))
+    follow_up, weighting = read_follow_up(roles, y, labels)
+    return _feature(roles, numbers, groups, weighting), follow_up
+
+
+def _feature(
+    roles: Roles, numbers: Numbers, groups: Sequence[Labels], weighting: Weighting
+) -> Feature:
+    """The feature and its groups, once every role has left out the rows that lack it."""
+    name, table = roles.columns["x"].name, roles.table
+    values, limits = _pooled(name, numbers, roles.account.keep)
+    feature = Feature(
         values=values,
-        is_positive=classes.rows(index),
-        feature=feature.name,
-        outcome=labels.column.name,
-        positive=classes.names[index],
-        negative=classes.names[1 - index],
+        feature=name,
+        outcome=roles.columns["y"].name,
         rows=replace(roles.account.rows(), below_limit=limits.below, above_limit=limits.above),
         lower_limit=limits.lower,
         upper_limit=limits.upper,
@@ -64,10 +97,10 @@ def load_marker(
         weighting=weighting,
     )
     if not groups:
-        return marker
+        return feature
     found = _at_most(MAX_GROUPS, "groups", groups[0].classes(roles.account.keep))
-    by, notes = groups[0].column.name, marker.notes + found.notes()
-    return replace(marker, by=by, groups=found.codes(), group_labels=found.names, notes=notes)
+    by, notes = groups[0].column.name, feature.notes + found.notes()
+    return replace(feature, by=by, groups=found.codes(), group_labels=found.names, notes=notes)
 
 
 def load_points(X: Any, y: Any, *, data: Any = None) -> Points:
@@ -79,6 +112,7 @@ def load_points(X: Any, y: Any, *, data: Any = None) -> Points:
     >>> load_points([[0, 1], [2, 3], [4, None]], ["b", "a", "a"]).codes
     array([1, 0])
     """
+    refuse_kind(y)
     features = _features(X) if data is None else []
     named = {} if data is None else feature_roles(_names(X))
     roles = Roles(data, named | {"y": y}, features)

@@ -14,6 +14,7 @@ from bayescut.core.limits import MAX_SPELLINGS
 from bayescut.core.types import Bools, Ints, Label
 from bayescut.io.columns import MISSING, Column, as_python, cell_name, spelling, trimmed
 from bayescut.io.distinct import Codes, distinct
+from bayescut.io.kinds import other_kind
 from bayescut.io.marks import as_number
 
 _TRUTH = {"true": True, "false": False}
@@ -54,11 +55,11 @@ def missing_keys(column: Column, named: Iterable[Label | None] = ()) -> frozense
     return ((MISSING | keys(labelled)) - kept) | keys(file.missing if file else ())
 
 
-def check_label(label: Any) -> Label | None:
-    """Check that the positive class is given as one label."""
+def check_label(label: Any, name: str = "positive") -> Label | None:
+    """Check that a class is given as one label."""
     if label is None or isinstance(label, str | int | float | np.generic):
         return label  # type: ignore[return-value]
-    raise InputError(Argument("positive"), f" must be one label, such as 1, not {label!r:.60}.")
+    raise InputError(Argument(name), f" must be one label, such as 1, not {label!r:.60}.")
 
 
 @dataclass(eq=False)
@@ -104,9 +105,11 @@ def read_labels(column: Column, named: Iterable[Label | None] = ()) -> Labels:
     """Group a column's cells into classes. A label in `named` is a class even if it is "NA"."""
     codes, cells = distinct(column)
     if len(cells) > MAX_SPELLINGS and sum(cell is not None for cell in cells) > MAX_SPELLINGS:
+        some = [label_key(cell) for cell in cells[:100] if cell not in (None, "")]
         raise InputError(
             f"{column.name!r} must hold class labels, but has more than {MAX_SPELLINGS:,} "
-            f"different values, such as {listing(cells[:5])}. Choose the column of classes."
+            f"different values, such as {listing(cells[:5])}. Choose the column of classes. ",
+            *other_kind(column.name, some, [1] * len(some)),
         )
     file, labels = column.origin.file, Labels(column, codes, cells)
     missing, match_case = missing_keys(column, named), bool(file and file.match_case)
@@ -189,11 +192,11 @@ class Classes:
             for i in lone[:3]
         )
 
-    def found(self) -> str:
+    def found(self, most: int = 12) -> str:
         """The labels with their counts, for a message."""
         shown = [
             f"{listing([name])} ({count:,} {'row' if count == 1 else 'rows'})"
-            for name, count in zip(self.names[:12], self.counts, strict=False)
+            for name, count in zip(self.names[:most], self.counts, strict=False)
         ]
         more = len(self.names) - len(shown)
         return ", ".join(shown) + (f" and {more:,} more" if more else "")
@@ -227,9 +230,11 @@ class Classes:
         if len(self.names) > 2:
             others = [i for i in range(len(self.names)) if i != index]
             rarest = min(reversed(others), key=self.counts.__getitem__)
+            fault = f"{name!r} must have two classes, but has {len(self.names):,} labels: "
+            if advice := other_kind(name, self.names, self.counts):
+                raise InputError(f"{fault}{self.found(5)}. ", *advice)
             raise InputError(
-                f"{name!r} must have two classes, but has {len(self.names):,} labels: "
-                f"{self.found()}. The first {listing([self.names[rarest]])} is in "
+                f"{fault}{self.found()}. The first {listing([self.names[rarest]])} is in "
                 f"{self.first_row(rarest)}. Correct it or, to leave that label out, ",
                 *origin.remedy("ignore", [self.names[rarest]], "drop those rows first"),
             )

@@ -11,6 +11,7 @@ from bayescut.core.types import Label
 from bayescut.io.columns import spelling
 from bayescut.io.datatable import DataTable
 from bayescut.io.distinct import texts
+from bayescut.io.kinds import refuse_kind
 from bayescut.io.records import Outcome
 from bayescut.io.roles import Roles
 from bayescut.io.tables import open_table
@@ -30,6 +31,7 @@ def load_outcome(
     With `samples`, the rows of `data` are matched to those names through the column `id`, by
     default the one that holds most of them, and the outcome comes in the order of `samples`.
     """
+    refuse_kind(y)
     table = None if data is None else open_table(data, [y, id])
     roles = Roles(table, {"y": y} | others)
     column = roles.columns["y"]

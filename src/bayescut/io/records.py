@@ -47,9 +47,9 @@ class Limits:
     notes: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Marker:
-    """One feature beside an outcome of two classes, both present. No value is NaN.
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Feature:
+    """One feature on the rows in use, beside an outcome of any kind. No value is NaN.
 
     Rows pooled below a detection limit hold the float just under it, and rows pooled above one
     the float just over it. So they keep their rank, and no cut can fall inside a pooled range.
@@ -58,11 +58,8 @@ class Marker:
     """
 
     values: Floats
-    is_positive: Bools
     feature: str
     outcome: str
-    positive: Label
-    negative: Label
     rows: Rows
     lower_limit: float | None = None
     upper_limit: float | None = None
@@ -74,6 +71,19 @@ class Marker:
     notes: tuple[str, ...] = ()
     grades: tuple[str, ...] = ()
     weighting: Weighting = field(default_factory=Weighting)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Marker(Feature):
+    """A feature beside an outcome of two classes, both present."""
+
+    is_positive: Bools
+    positive: Label
+    negative: Label
+
+    @classmethod
+    def of(cls, feature: Feature, is_positive: Bools, positive: Label, negative: Label) -> "Marker":
+        return cls(**vars(feature), is_positive=is_positive, positive=positive, negative=negative)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from bayescut.io.columns import (
 )
 from bayescut.io.datatable import DataTable
 from bayescut.io.distinct import distinct
+from bayescut.io.kinds import outcome_columns
 from bayescut.io.labels import Classes, Labels, check_label, read_labels
 from bayescut.io.numbers import read_numbers, refuse_text
 from bayescut.io.records import Numbers
@@ -29,6 +30,7 @@ from bayescut.io.tables import is_name, open_table, pick
 from bayescut.io.weighting import Weighting
 
 COSTS = ("cost_fn", "cost_fp")
+Reader: TypeAlias = Callable[[Column, Bools | None], Numbers]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -49,13 +51,17 @@ class Roles:
     """Columns by role. Reading one leaves out, and counts, the rows that lack it.
 
     `given` maps each role to cells or to a name in `data`, and `features` are columns already.
+    An outcome of several columns brings a role for each.
     """
 
     def __init__(
         self, data: Any, given: Mapping[str, Any], features: Sequence[Column] = ()
     ) -> None:
         given = {
-            role: cells for role, cells in given.items() if cells is not None or role in ("x", "y")
+            name: cells
+            for role, own in given.items()
+            if own is not None or role in ("x", "y")
+            for name, cells in (outcome_columns(own) if role == "y" else {role: own}).items()
         }
         self.table: DataTable | None = None if data is None else open_table(data, given.values())
         # A cost may be the marker too, or serve for both classes. Other roles may not share.
@@ -81,9 +87,17 @@ class Roles:
         """The cells of the rows still in use."""
         return cells if self.account.keep is None else cells[self.account.keep]
 
-    def labels(self, reasons: Mapping[str, str], positive: Label | None = None) -> list[Labels]:
-        """The outcome, then any other roles of labels, each with the word for a missing one."""
-        named = [check_label(positive)]
+    def row(self, index: int) -> str:
+        """Name a row for a message."""
+        return self.columns["y"].origin.row(np.arange(len(self.columns["y"]))[self._order][index])
+
+    def labels(self, reasons: Mapping[str, str], *named: Label | None) -> list[Labels]:
+        """The outcome, given with the word for a missing one, then the groups if there are any.
+
+        A label of the outcome that the user has `named` is a class even if it looks missing.
+        """
+        named = tuple(map(check_label, named))
+        reasons = {**reasons, **({"by": "group"} if "by" in self.columns else {})}
         found = [read_labels(self.columns[r], named if r == "y" else ()) for r in reasons]
         check_ignored(self.table, found)
         for labels, reason in zip(found, reasons.values(), strict=True):
@@ -94,9 +108,7 @@ class Roles:
             self.account.drop_unlabelled(f"missing {reason}", labels)
         return found
 
-    def numbers(
-        self, column: Column, read: Callable[[Column, Bools | None], Numbers] = read_numbers
-    ) -> Numbers:
+    def numbers(self, column: Column, read: Reader = read_numbers) -> Numbers:
         """A feature. Text that cannot be read is refused."""
         numbers = read(column, self.account.keep)
         empty = np.isnan(numbers.values)
@@ -109,19 +121,34 @@ class Roles:
 
     def two_classes(self, labels: Labels, positive: Label | None) -> tuple[Classes, int, Weighting]:
         """Read what each row stands for. Then the classes, and the positive one's index."""
+        found = self.design()
+        classes, index = self._closed(labels, positive)
+        if self.columns.keys() & COSTS:
+            is_positive = labels.rows(classes.labels.members[index])
+            found |= self.costs(is_positive, ~is_positive)
+            classes, index = self._closed(labels, positive)
+        self.notes += classes.notes()
+        return classes, index, self.weighting(found)
+
+    def design(self) -> dict[str, Any]:
+        """The counts, weights and clusters that were given, for `weighting`."""
         found: dict[str, Any] = {
-            role: self._amounts(role) for role in ("counts", "weights") if role in self.columns
+            role: self.amounts(role) for role in ("counts", "weights") if role in self.columns
         }
         if "cluster" in self.columns:
             found["clusters"] = self._clusters(self.columns["cluster"])
-        classes, index = self._closed(labels, positive)
-        if costed := [role for role in COSTS if role in self.columns]:
-            is_positive = labels.rows(classes.labels.members[index])
-            found["costs"] = np.ones(self.account.size)
-            for role in costed:
-                own = is_positive == (role == "cost_fn")
-                found["costs"][own] = self._amounts(role, own)[own]
-            classes, index = self._closed(labels, positive)
+        return found
+
+    def costs(self, is_positive: Bools, is_negative: Bools) -> dict[str, Floats]:
+        """What calling each row wrongly costs, for `weighting`."""
+        costs = np.ones(self.account.size)
+        for role, own in zip(COSTS, (is_positive, is_negative), strict=True):
+            if role in self.columns:
+                costs[own] = self.amounts(role, own)[own]
+        return {"costs": costs}
+
+    def weighting(self, found: Mapping[str, Any]) -> Weighting:
+        """What each row in use stands for. No row may be left out after this."""
         arrays = {name: self.kept(cells) for name, cells in found.items()}
         if "counts" in arrays:
             arrays["counts"] = arrays["counts"].clip(max=MAX_COUNT + 1).astype(np.int32)
@@ -129,21 +156,22 @@ class Roles:
                 lost = found["counts"][~self.account.keep]
                 arrays["left_out"] = int(lost[np.isfinite(lost) & (lost > 0)].sum())
         roles = [role for role in ("counts", "weights", "cluster", *COSTS) if role in self.columns]
-        self.notes += classes.notes()
-        return classes, index, Weighting(**arrays, names={r: self.columns[r].name for r in roles})
+        return Weighting(**arrays, names={r: self.columns[r].name for r in roles})
 
     def _closed(self, labels: Labels, positive: Label | None) -> tuple[Classes, int]:
         self.account.close()
         classes = labels.classes(self.account.keep)
         return classes, classes.positive(positive)
 
-    def _amounts(self, role: str, needed: Bools | bool = True) -> Floats:
-        """Counts, weights or costs, on the rows where they are `needed`."""
+    def amounts(
+        self, role: str, needed: Bools | bool = True, read: Reader = read_numbers
+    ) -> Floats:
+        """Counts, weights, costs or times, on the rows where they are `needed`."""
         column, noun = self.columns[role], "cost" if role in COSTS else role.removesuffix("s")
         places = np.arange(len(column))[self._order]
         in_use = np.zeros(len(column), bool)
         in_use[self.kept(places)[self.kept(np.broadcast_to(needed, places.shape))]] = True
-        numbers = read_numbers(column, in_use)
+        numbers = read(column, in_use)
         refuse_text(column, numbers)
         values = numbers.values
         is_wrong = (values < 0) | np.isinf(values)
@@ -160,7 +188,9 @@ class Roles:
                 "Correct it, or leave the cell empty.", *(hint if role == "counts" else ()),
             )  # fmt: skip
         self.account.drop(f"missing {noun}", np.isnan(values[places]) & needed)
-        if role not in COSTS:
+        if role in ("time", "entry"):
+            self.notes += numbers.notes
+        if role in ("counts", "weights"):
             self.account.drop(f"{noun} of zero", values[places] == 0)
         amounts: Floats = values[places]
         return amounts

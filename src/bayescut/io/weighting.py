@@ -59,7 +59,8 @@ class Weighting:
             return
         sizes = np.bincount(self.clusters, self.counts)
         total = np.count_nonzero(sizes)
-        fewer = min(len(np.unique(self.clusters[own])) for own in (is_positive, ~is_positive))
+        classes = [own for own in (is_positive, ~is_positive) if own.any()]
+        fewer = min(len(np.unique(self.clusters[own])) for own in classes)
         if sizes.max() > 1 and (total < _FEWEST_CLUSTERS or fewer < _FEWEST_IN_A_CLASS):
             raise InputError(
                 f"There are too few clusters in {self.names.get('cluster')!r} for intervals or a "

@@ -14,7 +14,7 @@ from bayescut.core.errors import InputError, listing
 from bayescut.core.limits import MAX_COUNT
 from bayescut.core.types import Bools, Floats, Label
 from bayescut.io.numbers import widen
-from bayescut.io.records import Marker, Rows
+from bayescut.io.records import Feature, Marker, Rows
 from bayescut.io.weighting import Weighting
 from bayescut.outcomes.binary.criteria import as_criterion
 from bayescut.outcomes.binary.performance import rule_table
@@ -100,9 +100,8 @@ def study_of(
     if is_positive.all() or not is_positive.any():
         return None
     rows, weighting = Rows(len(values), len(values)), weighting_of(weights).of_rows(kept)
-    return Study.of(
-        Marker(values, is_positive, name, "y", labels[0], labels[1], rows, weighting=weighting)
-    )
+    feature = Feature(values=values, feature=name, outcome="y", rows=rows, weighting=weighting)
+    return Study.of(Marker.of(feature, is_positive, labels[0], labels[1]))
 
 
 def fit_rule(

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayescut.core.types import Bools, Floats, Ints
 from bayescut.engine.sample import Sample
-from bayescut.io.records import Limits, Marker, Matrix, Outcome
+from bayescut.io.records import Feature, Limits, Marker, Matrix, Outcome
 from bayescut.io.weighting import Weighting
 from bayescut.outcomes.binary.study import Study
 
@@ -61,10 +61,17 @@ class Cohort:
                 is_positive[kept],
                 weighting.of_rows(kept),
             )
-        values, labels = np.ascontiguousarray(values), (outcome.positive, outcome.negative)
-        marker = Marker(
-            values, is_positive, name, outcome.name, *labels, rows, own.lower, own.upper
+        feature = Feature(
+            values=np.ascontiguousarray(values),
+            feature=name,
+            outcome=outcome.name,
+            rows=rows,
+            lower_limit=own.lower,
+            upper_limit=own.upper,
+            source=outcome.source,
+            notes=own.notes,
+            grades=matrix.grades.get(name, ()) if matrix else (),
+            weighting=weighting,
         )
-        grades, source = matrix.grades.get(name, ()) if matrix else (), outcome.source
-        marker = replace(marker, source=source, notes=own.notes, grades=grades, weighting=weighting)
-        return Study(marker, Sample.of(values, is_positive, weighting))
+        marker = Marker.of(feature, is_positive, outcome.positive, outcome.negative)
+        return Study(marker, Sample.of(feature.values, is_positive, weighting))

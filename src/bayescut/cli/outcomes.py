@@ -1,0 +1,32 @@
+"""Flags that say what kind of outcome --y is. In Python each kind is an object."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from bayescut.cli.options import flag, take
+from bayescut.core.errors import InputError
+from bayescut.core.options import option
+from bayescut.io.survival import Survival
+
+
+@dataclass(frozen=True, kw_only=True)
+class _TimeFlag:
+    """What Python gives first to `Survival`."""
+
+    time: str | None = option(
+        None, "A column of times to an event. --y is then the status, and --positive the event."
+    )
+
+
+OUTCOME_FLAGS = {"A time to an event": [_TimeFlag, Survival]}
+
+
+def take_outcome(options: dict[str, Any], y: str | None) -> Any:
+    """The outcome that the column `y` and these flags make. They are removed from the options."""
+    given = take(options, _TimeFlag, Survival)
+    if not given:
+        return y
+    if "time" not in given or y is None:
+        lacking = "--y" if "time" in given else "--time"
+        raise InputError(f"{flag(next(iter(given)))} has no effect without {lacking}. Give both.")
+    return Survival(status=y, event=options.pop("positive", None), **given)
