@@ -97,7 +97,8 @@ class LifeTable:
     @cached_property
     def survival(self) -> Floats:
         """The Kaplan-Meier estimate, from each time until the next."""
-        return np.cumprod(1 - self.hazard, axis=-1)
+        survival: Floats = np.cumprod(1 - self.hazard, axis=-1)
+        return survival
 
     def survival_at(self, when: Any, *, just_before: bool = False) -> Floats:
         """The Kaplan-Meier estimate at any times, shaped (..., *when.shape)."""

@@ -1,0 +1,25 @@
+"""Log-rank scores, and the log-rank test of groups that were not chosen from the rows."""
+
+import numpy as np
+
+from bayescut.core.types import Floats
+from bayescut.outcomes.survival.kaplan_meier import RiskSets
+
+
+def logrank_scores(sets: RiskSets, weights: Floats) -> Floats:
+    """Each row's death (1 or 0), less the Nelson-Aalen hazard that it lived through.
+
+    Over a group they add up to its observed less its expected deaths. Shaped as the weights.
+    """
+    scores: Floats = sets.died - sets.while_at_risk(sets.table(weights).hazard)
+    return scores
+
+
+def maxstat_scores(sets: RiskSets, time: Floats) -> Floats:
+    """The log-rank scores of Hothorn and Lausen (2003), for unweighted rows that enter at once.
+
+    They differ only where times are tied: each tied death is taken as the last of them.
+    """
+    outlive = len(time) - np.searchsorted(np.sort(time), sets.times, "right")
+    scores: Floats = sets.died - sets.while_at_risk(sets.deaths(np.ones(len(time))) / (outlive + 1))
+    return scores
