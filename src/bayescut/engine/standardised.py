@@ -75,7 +75,7 @@ def best_pair(
 ) -> Picks:
     """The two gaps with the largest sum of squares between their three groups.
 
-    Every pair of `grid` gaps is tried, and then each cut is moved in turn among all the gaps. With a
+    Every pair of `grid` gaps is tried, and then each cut in turn is moved among all gaps. With a
     `direction` the groups' mean scores must rise, or fall, in order. The lowest group is positive
     if it scores more than the middle one.
     """
@@ -84,8 +84,8 @@ def best_pair(
     searches, gaps = np.arange(len(sums))[:, None], np.arange(sums.shape[1])[None]
 
     def gain(low: Ints, high: Ints, own: Ints = searches) -> Floats:
-        places = (own, low), (own, high)
-        return _between(*(a[at] for at in places for a in (shares, sums)), min_share, direction)
+        first, second = (shares[own, low], sums[own, low]), (shares[own, high], sums[own, high])
+        return _between(*first, *second, min_share, direction)
 
     coarse = thinned(gaps.size, grid)
     lows, highs = coarse[np.array(np.triu_indices(len(coarse)))]

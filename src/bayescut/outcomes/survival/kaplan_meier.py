@@ -97,8 +97,7 @@ class LifeTable:
     @cached_property
     def survival(self) -> Floats:
         """The Kaplan-Meier estimate, from each time until the next."""
-        survival: Floats = np.cumprod(1 - self.hazard, axis=-1)
-        return survival
+        return np.cumprod(1 - self.hazard, axis=-1, dtype=float)
 
     def survival_at(self, when: Any, *, just_before: bool = False) -> Floats:
         """The Kaplan-Meier estimate at any times, shaped (..., *when.shape)."""
