@@ -130,7 +130,7 @@ def score_test(
     limit (Kuiper's, for the best two cuts) is conservative. With few cuts, the sum of each one's
     normal tail may be smaller.
     """
-    variances = _null_variances(scores, masses, clusters) * is_cut
+    variances = null_variances(scores, masses, clusters) * is_cut
     sums, sides = running_sums(scores) * is_cut, 1 + (direction == "auto")
     reach = np.asarray(np.ptp(sums, axis=-1) if two_cuts else largest(sums, direction))
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -157,7 +157,7 @@ def kuiper(squared: Any) -> Floats:
     return np.where(squared > 1, ((8 * terms - 2) * np.exp(-2 * terms)).sum(axis=-1), 1.0)
 
 
-def _null_variances(scores: Floats, masses: Floats, clusters: Ints | None) -> Floats:
+def null_variances(scores: Floats, masses: Floats, clusters: Ints | None) -> Floats:
     """The variance of each running sum, if the feature tells nothing.
 
     A rare class may by chance have no row beyond a cut, and then shows too little variance there.

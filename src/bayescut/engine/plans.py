@@ -89,26 +89,18 @@ class ByCounts:
         return [Batch(tally, drawn, left_out)]
 
 
-class ByClusters:
-    """Whole clusters, or single rows with their weights, by the bootstrap of Rao and Wu.
+class UnitDraws:
+    """Resamples of units, by the bootstrap of Rao and Wu.
 
     From a stratum of n units, n - 1 are drawn, which keeps the variance unbiased. Each stratum has
     its own generator, so that the resamples do not depend on how many are drawn at a time.
     """
 
-    def __init__(self, samples: Sequence[Sample], tallies: list[Tally], units: Units) -> None:
-        designs = [sample.design for sample in samples if sample.design]
-        self.tallies, self.units = tallies, units
-        drawn = "whole clusters" if designs[0].is_clustered else "weighted rows"
-        self.description = f"of {drawn} (n - 1 drawn from n)"
+    def __init__(self, units: Units, design: Design) -> None:
+        rows = "rows" if design.is_simple else "weighted rows"
+        drawn = "whole clusters" if design.is_clustered else rows
+        self.units, self.description = units, f"of {drawn} (n - 1 drawn from n)"
         self._rngs = np.random.default_rng(units.seed).spawn(len(units.strata))
-        self._masses = []  # for each tally, a (classes * values, units) matrix
-        for sample, design, tally in zip(samples, designs, tallies, strict=True):
-            cells = design.codes * len(tally.values) + tally.cell_of(sample.values)
-            masses = np.ones(len(cells)) if sample.masses is None else sample.masses
-            entries = masses, (cells, units.of_row[design.rows])
-            shape = tally.masses.size, sum(units.strata)
-            self._masses.append(scipy.sparse.csr_array(entries, shape))
 
     def multipliers(self, count: int) -> Floats:
         """What each resample multiplies the weights in each unit by: (resamples, units)."""
@@ -116,6 +108,22 @@ class ByClusters:
         return np.hstack(
             [_draw(np.ones((1, n), int), n - 1, count, rng) * n / (n - 1) for n, rng in strata]
         )
+
+
+class ByClusters(UnitDraws):
+    """Whole clusters, or single rows with their weights, reduced to a mass for each class."""
+
+    def __init__(self, samples: Sequence[Sample], tallies: list[Tally], units: Units) -> None:
+        designs = [sample.design for sample in samples if sample.design]
+        super().__init__(units, designs[0])
+        self.tallies = tallies
+        self._masses = []  # for each tally, a (classes * values, units) matrix
+        for sample, design, tally in zip(samples, designs, tallies, strict=True):
+            cells = design.codes * len(tally.values) + tally.cell_of(sample.values)
+            masses = np.ones(len(cells)) if sample.masses is None else sample.masses
+            entries = masses, (cells, units.of_row[design.rows])
+            shape = tally.masses.size, sum(units.strata)
+            self._masses.append(scipy.sparse.csr_array(entries, shape))
 
     def draw(self, count: int) -> list[Batch]:
         multipliers, batches = self.multipliers(count), []
