@@ -22,6 +22,7 @@ from bayescut.io.inputs import load_marker
 from bayescut.io.numbers import widen
 from bayescut.io.records import Marker
 from bayescut.io.roles import RowOptions
+from bayescut.io.survival import Survival
 from bayescut.outcomes.binary.methods.base import Estimate
 from bayescut.outcomes.binary.performance import stated_performance
 from bayescut.outcomes.binary.significance import rule_significance
@@ -64,12 +65,16 @@ def assess(
     """
     rows, settings = sort_options(options, RowOptions, AssessSettings)
     columns = vars(rows) | settings.cost_columns
+    is_timed = isinstance(y, Survival)
     if isinstance(cut, Rule):
         if settings.direction != "auto":
             raise InputError("A rule has its own direction. Leave ", Argument("direction"), " out.")
         positive = cut.positive if rows.positive is None else rows.positive
-        columns |= {"positive": positive, "grades": cut.grades}
+        columns |= {"grades": cut.grades} | ({} if is_timed else {"positive": positive})
     marker = load_marker(x, y, data=data, **columns)
+    if isinstance(cut, Rule) and is_timed and cut.positive != marker.positive:
+        note = f"The rule's call {cut.positive!r} was taken to predict the {marker.positive}."
+        marker = replace(marker, notes=(*marker.notes, note))
     study, settings = Study.of(marker), settings.without_columns()
     rule = cut if isinstance(cut, Rule) else _stated_rule(cut, settings.direction, study)
     if isinstance(cut, Rule) and _is_negative(marker.positive, cut):

@@ -172,6 +172,7 @@ def _part(marker: Marker, members: Bools) -> Marker:
         by=None,
         notes=(),
         weighting=marker.weighting.of_rows(members),
+        follow_up=marker.follow_up and marker.follow_up.of_rows(members),
     )
 
 

@@ -278,6 +278,7 @@ def doubts(result: "Cutpoint") -> Iterator[str]:
         if round(size) < _FEW_ROWS:
             has = "has only" if result.sample.is_simple else "tells only as much as"
             yield f"The class {label} {has} {round(size)} of the rows, so every figure is rough."
+    yield from result.study.doubts
     cells = result.confusion
     fewer = min(cells.tp + cells.fp, cells.fn + cells.tn)
     if result.cuts and fewer < min(_FEW_CALLS, sizes.positives / 2, sizes.negatives / 2):

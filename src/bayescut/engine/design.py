@@ -6,28 +6,76 @@ the scores are added up within each cluster, and the clusters' totals are taken 
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import scipy
 
 from bayescut.core.types import Bools, Direction, Floats, Ints
 from bayescut.engine.search import largest, running_sums
+from bayescut.io.weighting import Weighting
 
 FEW_CUTS = 16  # with more, a sum over the cuts is no better than Kolmogorov's limit
+
+
+class Refit(Protocol):
+    """Factors of the weights that were estimated from `everyone`, as censoring weights are.
+
+    `everyone` also has the rows whose factor is zero. Rows with one of the `histories`, which are
+    numbered from zero, share a factor.
+    """
+
+    @property
+    def everyone(self) -> "Design": ...
+
+    @property
+    def histories(self) -> Ints: ...
+
+    @property
+    def description(self) -> str: ...
+
+    def factors(self, weights: Floats) -> Floats:
+        """The factor of each history, from the (..., histories) total weights of its rows."""
+
+    def influence(self, scores: Floats) -> Floats:
+        """What each row adds to a sum of scores, both by its own and by moving the factors."""
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
     """For each row of a sample: its place in the input, its class, its weight and its cluster.
 
-    Clusters are numbered from zero. A row that was given none is a cluster by itself.
+    Clusters are numbered from zero. A row that was given none is a cluster by itself. Where part of
+    the weights has to be `refit` in each resample, `places` are the rows' among its rows.
     """
 
     rows: Ints
     codes: Ints
     weights: Floats
     clusters: Ints
+    refit: Refit | None = None
+    places: Ints | None = None
+
+    @classmethod
+    def of(cls, values: Floats, codes: Any, weighting: Weighting, *others: Floats) -> "Design":
+        """Rows by class, by value and by all else that is known of them, once for each count."""
+        rows = np.repeat(
+            np.arange(len(values)), 1 if weighting.counts is None else weighting.counts
+        )
+        given = (*others, weighting.costs, weighting.weights, values, codes)
+        keys = np.stack([key[rows] for key in given if key is not None])
+        order = np.lexsort(keys)
+        rows, clusters, weights = rows[order], np.arange(len(rows)), np.ones(len(rows))
+        if weighting.clusters is not None:
+            clusters = canonical_clusters(weighting.clusters[rows], keys[:, order])
+        if weighting.weights is not None:
+            weights = weighting.weights[rows] / weighting.weights.max()
+        return cls(rows, codes[rows].astype(np.int64), weights, clusters)
+
+    @property
+    def everyone(self) -> "Design":
+        """The rows that are resampled: these, and any that only inform their weights."""
+        return self.refit.everyone if self.refit else self
 
     @cached_property
     def n_clusters(self) -> int:
@@ -44,12 +92,17 @@ class Design:
     def reweighted(self, factors: Floats) -> tuple[Bools, "Design"]:
         """Which rows keep a weight when it is multiplied by these, and their design."""
         kept = factors > 0
-        parts = {name: getattr(self, name)[kept] for name in ("rows", "codes", "clusters")}
+        names = ("rows", "codes", "clusters", *(["places"] if self.refit else []))
+        parts = {name: getattr(self, name)[kept] for name in names}
         return kept, replace(self, weights=(self.weights * factors / factors.max())[kept], **parts)
 
     def variance(self, scores: Floats, among: Bools) -> float:
         """The variance of a sum of scores, which are centred at their mean `among` some rows."""
-        totals, count = np.bincount(self.clusters, scores), self._clusters_with(among)
+        if self.refit and self.places is not None:
+            padded = np.zeros(len(self.everyone.rows))
+            padded[self.places] = scores
+            scores = self.refit.influence(padded)
+        totals, count = np.bincount(self.everyone.clusters, scores), self._clusters_with(among)
         return float(totals @ totals) * count / max(count - 1, 1)
 
     def _clusters_with(self, rows: Bools) -> int:

@@ -3,15 +3,16 @@
 A resample is a row of weights on the rows. A plan reduces it to masses on a tally's values.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from itertools import repeat
+from typing import Any, Protocol
 
 import numpy as np
 import scipy
 
 from bayescut.core.types import Floats, Ints, Masses
-from bayescut.engine.design import Design
+from bayescut.engine.design import Design, Refit
 from bayescut.engine.sample import Sample
 from bayescut.engine.tally import Batch, Tally
 
@@ -34,16 +35,18 @@ class Units:
     """What is drawn whole: the unit of each input row, numbered through `strata` of these sizes.
 
     Plans with the same units draw the same resamples, as groups that share clusters need.
+    Without clusters, each repeat of a row with a count is drawn by itself, as `of_repeat` says.
     """
 
     of_row: Ints
     strata: tuple[int, ...]
     seed: int
+    of_repeat: Ints | None = None
 
     @classmethod
     def of(cls, design: Design, seed: int) -> "Units":
         """One stratum has the clusters that hold the rarest class, so that no resample lacks it."""
-        rarest = np.bincount(design.codes).argmin()
+        rarest, design = np.bincount(design.codes).argmin(), design.everyone
         has_rarest = np.bincount(design.clusters, design.codes == rarest) > 0
         strata = [np.flatnonzero(has_rarest), np.flatnonzero(~has_rarest)]
         if min(map(len, strata)) < 2:
@@ -55,7 +58,12 @@ class Units:
             sizes.append(min(len(members), _MOST_UNITS))
         of_row = np.empty(design.rows.max() + 1, np.int64)
         of_row[design.rows] = units[design.clusters]
-        return cls(of_row, tuple(sizes), seed)
+        return cls(of_row, tuple(sizes), seed, None if design.is_clustered else units)
+
+    def holding(self, design: Design) -> Ints:
+        """The unit of each row of a design."""
+        units = self.of_repeat
+        return self.of_row[design.rows] if units is None else units[design.clusters]
 
 
 def plan_for(
@@ -115,28 +123,61 @@ class ByClusters(UnitDraws):
 
     def __init__(self, samples: Sequence[Sample], tallies: list[Tally], units: Units) -> None:
         designs = [sample.design for sample in samples if sample.design]
-        super().__init__(units, designs[0])
+        super().__init__(units, designs[0].everyone)
         self.tallies = tallies
         self._masses = []  # for each tally, a (classes * values, units) matrix
+        self._refitting = _Refitting(refit, units) if (refit := designs[0].refit) else None
+        if refit:
+            self.description += f", refitting the {refit.description} in each"
         for sample, design, tally in zip(samples, designs, tallies, strict=True):
             cells = design.codes * len(tally.values) + tally.cell_of(sample.values)
             masses = np.ones(len(cells)) if sample.masses is None else sample.masses
-            entries = masses, (cells, units.of_row[design.rows])
+            entries = masses, (cells, units.holding(design))
             shape = tally.masses.size, sum(units.strata)
             self._masses.append(scipy.sparse.csr_array(entries, shape))
+            if self._refitting:
+                self._refitting.add(design, masses, cells, tally)
 
     def draw(self, count: int) -> list[Batch]:
         multipliers, batches = self.multipliers(count), []
-        for matrix, tally in zip(self._masses, self.tallies, strict=True):
+        changes = self._refitting.changes(multipliers) if self._refitting else repeat(1)
+        for matrix, tally, change in zip(self._masses, self.tallies, changes, strict=False):
             drawn, left_out = (
-                (matrix @ own.T).reshape(*tally.masses.shape, count).transpose(0, 2, 1).copy()
-                for own in (multipliers, multipliers == 0)
+                own.reshape(*tally.masses.shape, count).transpose(0, 2, 1).copy()
+                for own in (matrix @ multipliers.T * change, matrix @ (multipliers == 0).T)
             )
             # A resample that lacks a class after all keeps the sample's rows of it.
             drawn = np.where(drawn.any(axis=2, keepdims=True), drawn, tally.masses[:, None])
             drawn *= tally.sizes[:, None, None] / drawn.sum(axis=2, keepdims=True)
             batches.append(Batch(tally, drawn, left_out))
         return batches
+
+
+class _Refitting:
+    """How each resample changes the estimated factors of the weights, at each class and value.
+
+    Rows that share a class and a tallied value take the mean of their changes. That is exact for a
+    row by itself, and to the first order otherwise, and its cost does not grow with the rows.
+    """
+
+    def __init__(self, refit: Refit, units: Units) -> None:
+        self._refit, everyone = refit, refit.everyone
+        entries = everyone.weights, (refit.histories, units.holding(everyone))
+        shape = refit.histories.max() + 1, sum(units.strata)
+        self._weights = scipy.sparse.csr_array(entries, shape)
+        self._factors = refit.factors(self._weights.sum(axis=1))
+        self._shares: list[Any] = []  # for each tally, a (classes * values, histories) matrix
+
+    def add(self, design: Design, masses: Masses, cells: Ints, tally: Tally) -> None:
+        histories = self._refit.histories[design.places]
+        shares = masses / np.bincount(cells, masses)[cells] / self._factors[histories]
+        shape = tally.masses.size, len(self._factors)
+        self._shares.append(scipy.sparse.csr_array((shares, (cells, histories)), shape))
+
+    def changes(self, multipliers: Floats) -> Iterable[Floats]:
+        """For each tally, the (classes * values, resamples) ratios of new factors to old."""
+        factors = self._refit.factors((self._weights @ multipliers.T).T)
+        return [shares @ factors.T for shares in self._shares]
 
 
 def resample(batch: Batch, times: int, rng: np.random.Generator) -> Batch:

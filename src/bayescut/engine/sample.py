@@ -1,7 +1,7 @@
 """The rows, sorted once: class by class, and by the feature within each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from bayescut.core.types import Floats, Interval, Ints, Masses
-from bayescut.engine.design import Design, canonical_clusters
+from bayescut.engine.design import Design
+from bayescut.engine.rules import Rules
 from bayescut.engine.tally import Tally, thinned
 from bayescut.io.weighting import Weighting
+from bayescut.rules.printing import midpoint
 
 _EQUAL_ROWS = Weighting()
 
@@ -55,18 +57,22 @@ class Sample:
 
     `masses` are the rows' counts. With a `design` they are the rows' weights, scaled so that each
     class adds up to its effective size: a fit then sees only as much evidence as the rows hold.
+    Rows of unknown class have no mass, but a rule still sorts them: `unclassed` has their distinct
+    values.
     """
 
     values: Floats
     bounds: tuple[int, ...]
     masses: Masses | None = None
     design: Design | None = None
+    unclassed: Floats = field(default_factory=lambda: np.empty(0))
 
     @classmethod
     def of(cls, values: Floats, codes: Any, weighting: Weighting = _EQUAL_ROWS) -> "Sample":
         """Sort rows whose `codes` number their classes from zero. False and True will do."""
         if weighting.has_design:
-            return cls._designed(values, codes, weighting)
+            design = Design.of(values, codes, weighting)
+            return cls.weighted(values[design.rows], design)
         members = [codes == codes.dtype.type(code) for code in range(int(codes.max()) + 1)]
         bounds = (0, *np.cumsum([np.count_nonzero(own) for own in members]).tolist())
         if weighting.counts is not None:
@@ -77,24 +83,6 @@ class Sample:
             # The mode "clip" spares a buffer.
             values.take(np.flatnonzero(own), out=ordered[start:end], mode="clip").sort()
         return cls(ordered, bounds)
-
-    @classmethod
-    def _designed(cls, values: Floats, codes: Any, weighting: Weighting) -> "Sample":
-        rows = np.repeat(
-            np.arange(len(values)), 1 if weighting.counts is None else weighting.counts
-        )
-        ones = np.ones(len(values))
-        weights, costs = (
-            ones if own is None else own for own in (weighting.weights, weighting.costs)
-        )
-        keys = np.stack([costs, weights, values, codes])[:, rows]
-        order = np.lexsort(keys)
-        rows, keys = rows[order], keys[:, order]
-        clusters = np.arange(len(rows))
-        if weighting.clusters is not None:
-            clusters = canonical_clusters(weighting.clusters[rows], keys)
-        design = Design(rows, codes[rows].astype(np.int64), weights[rows] / weights.max(), clusters)
-        return cls.weighted(values[rows], design)
 
     @classmethod
     def weighted(cls, values: Floats, design: Design) -> "Sample":
@@ -188,6 +176,31 @@ class Sample:
             low = max(low, values[at - 1]) if at > 0 else low
             high = min(high, values[at]) if at < len(values) else high
         return float(low), float(high)
+
+    def narrowest_gap(self, cut: float) -> Interval:
+        """The `gap` between any rows, of known class or not."""
+        edges = self._edges(cut)
+        at = edges.searchsorted(cut).clip(1, len(edges) - 1)
+        return float(edges[at - 1]), float(edges[at])
+
+    def settled(self, rules: Rules) -> Rules:
+        """One rule, with each cut in the middle part of its gap, which unclassed rows may divide.
+
+        The parts tie. Of two middle ones, as in any search, it is the one that calls more positive.
+        """
+        cuts = rules.cuts.copy()
+        for place, cut in enumerate(rules.first_cuts):
+            edges, rising = self._edges(cut), (place % 2 == 1) == rules.low_is_positive[0]
+            if len(edges) > 2 and np.isfinite(edges).all():
+                at = (len(edges) - 1 - rising) // 2
+                cuts[0, place] = midpoint(edges[at], edges[at + 1])
+        return Rules(cuts, rules.low_is_positive)
+
+    def _edges(self, cut: float) -> Floats:
+        """The ends of a cut's gap, and the unclassed values between them."""
+        low, high = self.gap(cut)
+        start, end = self.unclassed.searchsorted(low, "right"), self.unclassed.searchsorted(high)
+        return np.concatenate([[low], self.unclassed[start:end], [high]])
 
 
 def _with_finite_ends(values: Floats) -> Floats:

@@ -33,7 +33,7 @@ def load_marker(
     grades: Sequence[str] | None = None,
     **others: Any,
 ) -> Marker:
-    """One feature beside an outcome of two classes.
+    """One feature beside an outcome of two classes, or a `Survival` with a horizon.
 
     Each column is an array, a list or a series, or a name in `data`. The `others` are by, counts,
     weights, cluster, cost_fn and cost_fp. `grades` are those of a rule, which reads the feature as
@@ -43,6 +43,9 @@ def load_marker(
     >>> print(marker.rows)
     4 rows read, 3 used; 1 left out: missing value; 1 pooled below a detection limit.
     """
+    if isinstance(y, Survival) and y.horizon is not None:
+        given = {"data": data, "positive": positive, "grades": grades} | others
+        return Marker.at_horizon(*load_survival(x, y, **given))
     refuse_kind(y)
     roles = Roles(data, {"x": x, "y": y} | others)
     labels, *groups = roles.labels({"y": "outcome"}, positive)

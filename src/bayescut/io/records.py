@@ -1,9 +1,9 @@
 """What the reader hands to an analysis."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 from bayescut.core.types import Bools, Floats, Ints, Label
 from bayescut.io.options import File
 from bayescut.io.weighting import Weighting
+
+if TYPE_CHECKING:
+    from bayescut.io.survival import FollowUp
 
 
 @dataclass(frozen=True)
@@ -75,15 +78,24 @@ class Feature:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Marker(Feature):
-    """A feature beside an outcome of two classes, both present."""
+    """A feature beside an outcome of two classes, both present.
+
+    With a `follow_up`, the positives had the event by its horizon. Some of the other rows may have
+    been censored before it, and are then of neither class.
+    """
 
     is_positive: Bools
     positive: Label
     negative: Label
+    follow_up: "FollowUp | None" = None
 
     @classmethod
     def of(cls, feature: Feature, is_positive: Bools, positive: Label, negative: Label) -> "Marker":
         return cls(**vars(feature), is_positive=is_positive, positive=positive, negative=negative)
+
+    @classmethod
+    def at_horizon(cls, feature: Feature, follow_up: "FollowUp") -> "Marker":
+        return replace(cls.of(feature, follow_up.cases, *follow_up.classes), follow_up=follow_up)
 
 
 @dataclass(frozen=True, eq=False)

@@ -106,6 +106,11 @@ class FollowUp:
         """The rows censored before the horizon. One censored at it was seen to be event-free."""
         return self.censored & (self.time < (self.horizon or np.inf))
 
+    @property
+    def classes(self) -> tuple[str, str]:
+        """The names of the positive and the negative class at the horizon."""
+        return f"event by {self.horizon:.12g}", f"no event by {self.horizon:.12g}"
+
     def check(self) -> None:
         """Raise if these rows have no event, or cannot tell who had it by the horizon."""
         time, horizon = self.given.time, self.horizon
@@ -140,6 +145,8 @@ def read_status(roles: Roles, y: Survival, positive: Label | None) -> list[Label
 def read_follow_up(roles: Roles, y: Survival, labels: Labels) -> tuple[FollowUp, Weighting]:
     """Read the times and what each row stands for, and close the account of rows."""
     time, entry = _times(roles)
+    if entry is not None and y.horizon is not None:
+        roles.account.drop("entered after the horizon", entry >= y.horizon)
     found = roles.design()
     roles.account.close()
     classes = labels.classes(roles.account.keep)

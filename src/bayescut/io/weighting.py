@@ -38,9 +38,9 @@ class Weighting:
         arrays = {k: v[rows] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
         return replace(self, left_out=0, **arrays)
 
-    def check(self, is_positive: Bools) -> None:
-        """Raise if these rows cannot be analysed together."""
-        limit = MAX_SAMPLE if self.has_design else MAX_COUNT
+    def check(self, is_positive: Bools, is_weighted: bool = False) -> None:
+        """Raise if these rows cannot be analysed together. `is_weighted` says they will be."""
+        limit = MAX_SAMPLE if self.has_design or is_weighted else MAX_COUNT
         if self.counts is not None and (total := self.counts.sum(dtype=float)) > limit:
             raise InputError(
                 f"The counts add up to {total:,.0f}, past the limit of {limit:,}. If they are ",

@@ -33,6 +33,9 @@ _WORKS = {
     "microarray gene-expression data. Proc Natl Acad Sci USA 2002;99:6562-6566.",
     "elements": "Hastie T, Tibshirani R, Friedman J. The Elements of Statistical Learning. 2nd ed. "
     "New York: Springer; 2009.",
+    "blanche": "Blanche P, Dartigues JF, Jacqmin-Gadda H. Estimating and comparing time-dependent "
+    "areas under receiver operating characteristic curves for censored event times with competing "
+    "risks. Stat Med 2013;32:5381-5397. doi:10.1002/sim.5958",
 }
 
 

@@ -13,6 +13,7 @@ from bayescut.engine.rules import Rules
 from bayescut.engine.sample import Sample
 from bayescut.io.records import Marker
 from bayescut.outcomes.binary.goal import Goal
+from bayescut.outcomes.survival import horizon
 from bayescut.rules.printing import all_whole, number_text, written
 from bayescut.rules.rule import Rule
 
@@ -43,6 +44,9 @@ class Study:
 
     @classmethod
     def of(cls, marker: Marker) -> "Study":
+        if marker.follow_up:
+            marker.follow_up.check()
+            return cls(marker, horizon.weighted_sample(marker, marker.follow_up))
         marker.weighting.check(marker.is_positive)
         return cls(marker, Sample.of(marker.values, marker.is_positive, marker.weighting))
 
@@ -56,7 +60,8 @@ class Study:
         if costs is None or design is None:
             return self.sample
         kept, design = design.reweighted(costs[design.rows])
-        return Sample.weighted(self.sample.values[kept], design)
+        sample = Sample.weighted(self.sample.values[kept], design)
+        return replace(sample, unclassed=self.sample.unclassed)
 
     def deciding(self, goal: Goal) -> Sample:
         """The sample that a cut is chosen on."""
@@ -74,18 +79,18 @@ class Study:
     @cached_property
     def sizes(self) -> Sizes:
         sample, has_clusters = self.sample, self.marker.weighting.clusters is not None
-        clusters = sample.design.n_clusters if sample.design and has_clusters else None
+        clusters = sample.design.everyone.n_clusters if sample.design and has_clusters else None
         negatives, positives = sample.unweighted.sizes
         return Sizes(negatives, positives, clusters, (sample.sizes[0], sample.sizes[1]))
 
     @cached_property
     def is_whole(self) -> bool:
         """Whether every measured value is a whole number."""
-        values, rows = self.sample.values, self.marker.rows
+        values, rows = self.marker.values, self.marker.rows
         if rows.below_limit:
-            values = values[values > self.sample.range[0]]
+            values = values[values > values.min()]
         if rows.above_limit:
-            values = values[values < self.sample.range[1]]
+            values = values[values < values.max(initial=-np.inf)]
         return all_whole(values)
 
     def rule(self, rules: Rules) -> Rule:
@@ -94,7 +99,7 @@ class Study:
         printed = tuple(
             f">{number_text(marker.upper_limit)}"
             if marker.upper_limit is not None and cut > marker.upper_limit
-            else written(cut, *sample.gap(cut), sample.spread, self.is_whole)
+            else written(cut, *sample.narrowest_gap(cut), sample.spread, self.is_whole)
             for cut in cuts
         )
         side, names = bool(rules.low_is_positive[0]), (marker.positive, marker.negative)
@@ -114,19 +119,31 @@ class Study:
         )
         return f"a miss costing {miss} and a false alarm {alarm}"
 
+    @property
+    def observations(self) -> int:
+        """How many the rows in use stand for, of known class or not."""
+        counts = self.marker.weighting.counts
+        return len(self.marker.values) if counts is None else int(counts.sum(dtype=np.int64))
+
+    @cached_property
+    def doubts(self) -> tuple[str, ...]:
+        """What these rows say against the assumptions of their weights."""
+        return tuple(horizon.doubts(self.marker, self.sample))
+
     def weighting_text(self) -> Iterator[str]:
         """What the rows stand for, where they are not simply one observation each."""
         names, sizes = self.marker.weighting.names, self.sizes
         if "counts" in names:
-            total = sizes.negatives + sizes.positives
-            lost = self.marker.weighting.left_out
+            total, lost = self.observations, self.marker.weighting.left_out
             others = f", and those left out for {lost:,}" if lost else ""
             yield f"By {names['counts']}, the rows stand for {total:,} observations{others}."
         if "weights" in names:
             yield f"All figures but counts of rows are weighted by {names['weights']}."
         if "cluster" in names:
             yield f"The rows lie in {sizes.clusters:,} clusters, by {names['cluster']}."
-        if names.keys() & {"weights", "cluster"}:
+        if follow_up := self.marker.follow_up:
+            yield from horizon.account(self.marker, follow_up, self.sample.class_shares[1])
+        if names.keys() & {"weights", "cluster"} or (follow_up and not self.sample.is_simple):
             negatives, positives = map(round, sizes.effective)
             yield (
                 f"The effective sample size is {negatives + positives:,} ({positives:,} positive, "
@@ -141,6 +158,11 @@ class Study:
             f"were positive ({marker.positive}) and {sizes.negatives:,} negative "
             f"({marker.negative})."
         )
+        if marker.follow_up:
+            opening = (
+                f"We assessed {marker.feature} as a prognostic marker in {self.observations:,} "
+                f"observations, with the {marker.positive} as the positive class."
+            )
         sentences = [opening, *self.weighting_text()]
         sides = (("lower", 0, marker.rows.below_limit), ("upper", -1, marker.rows.above_limit))
         if pooled := " and ".join(
@@ -149,4 +171,5 @@ class Study:
             if rows
         ):
             sentences.append(f"Values past a detection limit ({pooled}) were kept, tied in rank.")
-        return tuple(map(Statement, sentences))
+        weights = horizon.methods(marker.follow_up) if marker.follow_up else ()
+        return (*map(Statement, sentences), *weights)

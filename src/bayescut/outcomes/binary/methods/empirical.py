@@ -47,7 +47,8 @@ class Empirical(Method):
         tied = np.flatnonzero(picks.tied[0])
         ends = np.stack([values[tied], values[tied + 1]], axis=1)
         ends[ends == values[0]], ends[ends == values[-1]] = sample.range  # these may be infinite
-        return Estimate(_midpoints(picks, batch), optima=tuple(map(tuple, ends.tolist())))
+        rules = sample.settled(_midpoints(picks, batch))
+        return Estimate(rules, optima=tuple(map(tuple, ends.tolist())))
 
     def resampler(self, tally: Tally, goal: Goal, estimate: Estimate, rng: int) -> Resampler:
         def replicate(batch: Batch) -> tuple[Rules, Floats]:
