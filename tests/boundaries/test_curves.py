@@ -77,4 +77,4 @@ def test_a_slice_draws_its_own_two_columns():
     X, y = model.sample(4, rng=0)
     ax = bc.boundary(model, at={"x2": 2}).plot(points=(X, y))
     assert (ax.collections[0].get_offsets() == X[:4, [0, 2]]).all()
-    assert (ax.get_ylabel(), ax.get_title("right")) == ("x3", "At x2 = 2")
+    assert (ax.get_ylabel(), ax.get_title()) == ("x3", "At x2 = 2")

@@ -67,8 +67,9 @@ def test_awkward_results_show_their_cuts(name):
         ax = result.plot(kind=kind)
         if kind in ALONG:
             low, high = ax.get_xlim()
-            assert uprights(ax) == list(result.cuts)
-            assert all(low < cut < high for cut in result.cuts)
+            places = np.ceil(result.cuts) - 0.5 if result.study.is_whole else result.cuts
+            assert uprights(ax) == list(places)
+            assert all(low < cut < high for cut in places)
         assert ("no cut:" in legend(ax)) == (not result.cuts)
     assert_legible(result.plot())
 

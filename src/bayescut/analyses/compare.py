@@ -45,11 +45,11 @@ class Comparison(Result):
         content: dict[str, Any] = plain(shared | {"methods": self.results, "skipped": self.skipped})
         return content
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
         """Draw each method's cut with its interval."""
         from bayescut.display.plots.side_by_side import draw_comparison
 
-        return draw_comparison(self.results, self.skipped, ax)
+        return draw_comparison(self.results, self.skipped, ax, label=label)
 
     def report(self, path: FilePath) -> None:
         """Write the first method's report, with these methods side by side."""

@@ -283,7 +283,12 @@ class Cutpoint(Result):
         return Views(self)
 
     def plot(
-        self, ax: "Axes | None" = None, *, kind: str = "densities", scale: "Scale" = "auto"
+        self,
+        ax: "Axes | None" = None,
+        *,
+        kind: str = "densities",
+        scale: "Scale" = "auto",
+        label: str | None = None,
     ) -> "Axes":
         """Draw one view of the result.
 
@@ -295,10 +300,12 @@ class Cutpoint(Result):
             returns its first axes.
         scale
             Of the feature's axis: "linear" or "log". "auto" is log for a very skewed feature.
+        label
+            Its name in the legend. Plots on the same axes add up, each in colours of its own.
         """
         from bayescut.display.plots.cutpoint import draw_cutpoint
 
-        return draw_cutpoint(self.views.on_scale(scale), ax, kind)
+        return draw_cutpoint(self.views.on_scale(scale), ax, kind, label)
 
     def report(self, path: FilePath) -> None:
         """Write a report: one HTML file that needs no network."""

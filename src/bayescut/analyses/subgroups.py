@@ -118,11 +118,11 @@ class Subgroups(Result):
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"p_value": plain(self.p_value)}
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
         """Draw each group's cut with its interval."""
         from bayescut.display.plots.side_by_side import draw_subgroups
 
-        return draw_subgroups(self, ax)
+        return draw_subgroups(self, ax, label=label)
 
 
 def find_subgroups(whole: Study, settings: Settings) -> Subgroups:

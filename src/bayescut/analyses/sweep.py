@@ -12,7 +12,7 @@ from bayescut.analyses.result import Cutpoint
 from bayescut.analyses.settings import Settings
 from bayescut.core.errors import InputError, between
 from bayescut.core.progress import track
-from bayescut.core.summary import Result, Summary, Table
+from bayescut.core.summary import Result, Summary, Table, plain
 from bayescut.rules.rule import Rule
 
 if TYPE_CHECKING:
@@ -23,12 +23,16 @@ COST_RATIOS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50)
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Sweep(Result):
-    """`rules[i][j]` is the Bayes rule at `prevalences[i]` and `cost_ratios[j]`, by `method`."""
+    """`rules[i][j]` is the Bayes rule at `prevalences[i]` and `cost_ratios[j]`, by `method`.
+
+    `result` is the analysis that was swept.
+    """
 
     method: str
     prevalences: tuple[float, ...]
     cost_ratios: tuple[float, ...]
     rules: tuple[tuple[Rule, ...], ...]
+    result: Cutpoint
 
     def summary(self) -> Summary:
         header = ["Cost ratio", *(f"Prevalence {p:.3g}" for p in self.prevalences)]
@@ -43,11 +47,14 @@ class Sweep(Result):
         meaning = "The cost ratio is the cost of a miss over that of a false alarm."
         return Summary(headline, [Table(header, rows), meaning])
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def to_dict(self) -> dict[str, Any]:
+        return {name: plain(value) for name, value in vars(self).items() if name != "result"}
+
+    def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
         """Draw the cut against the cost ratio, a line for each prevalence."""
         from bayescut.display.plots.side_by_side import draw_sweep
 
-        return draw_sweep(self, ax)
+        return draw_sweep(self, ax, label)
 
 
 def sweep(
@@ -92,7 +99,7 @@ def sweep(
     ]
     width = len(cost_ratios)
     table = tuple(tuple(rules[start : start + width]) for start in range(0, len(rules), width))
-    return Sweep(base.method.name, prevalences, cost_ratios, table)
+    return Sweep(base.method.name, prevalences, cost_ratios, table, result)
 
 
 def _each(name: str, given: Any, most: float) -> tuple[float, ...]:

@@ -50,11 +50,10 @@ class Draw(Result):
         found = {"points": len(self.X), "curves": len(self.boundary.curves)}
         return found | {"bayes_error": self.bayes_error.to_dict(), "lesson": plain(self.lesson)}
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
         """Draw the points, the regions and the Bayes boundary."""
-        ax = self.boundary.plot(ax)
-        ax.set_title(f"{self.bayes_error.name} {self.bayes_error.value:.4f}")
-        return ax
+        title = f"{self.bayes_error.name} {self.bayes_error.value:.4f}"
+        return self.boundary.plot(ax, title=title, label=label or "Bayes boundary")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -84,9 +83,9 @@ class Simulation(Result):
     def to_dict(self) -> dict[str, Any]:
         return {"seed": self.seed, "draws": [draw.to_dict() for draw in self.draws]}
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
         """Draw the first draw. Each of `draws` has its own `plot`."""
-        return self.draws[0].plot(ax)
+        return self.draws[0].plot(ax, label=label)
 
     def save(self, folder: FilePath, *, format: str = "png", n_jobs: int | None = None) -> None:
         """Write each draw's figure, points (CSV) and model (JSON), and any lesson's figure."""

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayescut.analyses.views.axis import Axis, feature_axis
+from bayescut.analyses.views.axis import Axis
+from bayescut.analyses.views.marker import marker_axis
 from bayescut.core.types import Floats
 from bayescut.outcomes.binary.study import Study
 from bayescut.rules.rule import Rule
@@ -24,22 +25,22 @@ class Leader:
     axis: Axis
     edges: Floats
     shares: Floats
-    is_whole: bool
 
 
 def leader(study: Study, rule: Rule) -> Leader:
-    sample, whole = study.sample, study.is_whole
-    axis = feature_axis(sample, rule.cuts)
-    edges = _edges(axis, rule.cuts, whole, sum(sample.sizes))
-    return Leader(rule, axis, edges, np.diff(sample.shares_below(edges)[:, 0]), whole)
+    axis = marker_axis(study, [rule])
+    edges = _edges(axis, axis.cut_places(rule.cuts), sum(study.sample.sizes))
+    return Leader(rule, axis, edges, np.diff(study.sample.shares_below(axis.cuts_at(edges))[:, 0]))
 
 
-def _edges(axis: Axis, cuts: tuple[float, ...], whole: bool, rows: float) -> Floats:
-    """A bin for each of a few whole numbers, or else even bins with an edge at the cut."""
-    if whole and not axis.log and 1 <= axis.high - axis.low < _FEW_VALUES:
-        return np.arange(np.ceil(axis.low), np.floor(axis.high) + 2) - 0.5
+def _edges(axis: Axis, cuts: Floats, rows: float) -> Floats:
+    """A bin for each of a few whole numbers, or else even bins. No bin reaches across a cut."""
     bins = int(np.clip(round(1.5 * rows**0.5), 8, 32))
-    low, high, origin = axis.forward(np.array([axis.low, axis.high, *cuts, axis.low][:3]))
-    even = origin + (high / bins - low / bins) * np.arange(-bins - 1, bins + 2)
-    edges: Floats = np.unique(even.clip(low, high))
-    return np.power(10, edges) if axis.log else edges
+    step, origin = axis.width / bins, axis.forward(np.append(cuts, axis.low))[0]
+    if axis.is_whole and not axis.log:
+        step, origin = 1 if axis.width < _FEW_VALUES else np.ceil(step), np.ceil(origin) - 0.5
+    low, high = axis.forward(np.array([axis.low, axis.high]))
+    even = (origin + step * np.r_[-bins - _FEW_VALUES : bins + _FEW_VALUES]).clip(low, high)
+    is_near = np.abs(even[:, None] - axis.forward(cuts)) < step / 4
+    is_end = (even == low) | (even == high)
+    return np.union1d(axis.backward(even[is_end | ~is_near.any(axis=1)]), cuts)

@@ -121,14 +121,16 @@ class Screening(Result):
         """Write the table as CSV, TSV or Parquet."""
         write_table(_frame(self.columns, "polars"), path, self.sources)
 
-    def plot(self, ax: "Axes | None" = None, *, count: int | None = None) -> "Axes":
+    def plot(
+        self, ax: "Axes | None" = None, *, count: int | None = None, label: str | None = None
+    ) -> "Axes":
         """Draw the Youden index of the best `count` features, with their q-values.
 
         By default these are all the discoveries, up to 100, and at least 20 features.
         """
         from bayescut.display.plots.screening import plot_ranking
 
-        return plot_ranking(self, ax, count)
+        return plot_ranking(self, ax, count, label)
 
     def plot_top(self, figure: "Figure | None" = None) -> "Figure":
         """Draw a grid of the best twelve features: each class's histogram, and the cut."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bayescut.core.errors import InputError, choose
 from bayescut.core.types import Bools, Floats, Interval
@@ -21,8 +22,24 @@ _FINEST = 1e-11  # of the values' size: ticks cannot be placed on a narrower axi
 
 
 @dataclass(frozen=True)
+class Pool:
+    """The rows past a detection limit, which all hold `value`.
+
+    That is within rounding of the limit, where a cut often lies too. So they are drawn at a `place`
+    further out, and its tick has the `text`, such as ">60".
+    """
+
+    value: float
+    place: float
+    text: str
+
+
+@dataclass(frozen=True)
 class Axis:
-    """A view from `low` to `high`, with the number of values `below` and `above` it."""
+    """A view from `low` to `high`, with the number of values `below` and `above` it.
+
+    Every plot draws rows at their `row_places` and cuts at their `cut_places`.
+    """
 
     low: float
     high: float
@@ -30,6 +47,8 @@ class Axis:
     below: int = 0
     above: int = 0
     grades: tuple[str, ...] = field(default=(), repr=False)  # the words at 1, 2, ...
+    pools: tuple[Pool, ...] = field(default=(), repr=False)
+    is_whole: bool = field(default=False, repr=False)  # whether rules are written in whole numbers
 
     @classmethod
     def around(cls, marks: Sequence[float] | Floats, log: bool, unit: float = np.inf) -> "Axis":
@@ -47,6 +66,44 @@ class Axis:
     def forward(self, x: Floats) -> Floats:
         """The scale on which the axis is even."""
         return np.log10(x) if self.log else x
+
+    def backward(self, even: Floats) -> Floats:
+        return np.power(10.0, even) if self.log else even
+
+    @property
+    def width(self) -> float:
+        """On the scale of `forward`."""
+        return float(np.ptp(self.forward(np.array([self.low, self.high]))))
+
+    @property
+    def measured(self) -> Interval:
+        """From one detection limit to the other, and without end where there is none."""
+        lows = [pool.value for pool in self.pools if pool.place < pool.value]
+        highs = [pool.value for pool in self.pools if pool.place > pool.value]
+        return max(lows, default=-np.inf), min(highs, default=np.inf)
+
+    def beside(self, place: float, distance: float) -> Interval:
+        """The places at a distance below and above one, on the scale of `forward`."""
+        low, high = self.backward(self.forward(np.array(place)) + np.array([-distance, distance]))
+        return float(low), float(high)
+
+    def cut_places(self, cuts: ArrayLike) -> Floats:
+        """Where cuts are drawn. Of whole numbers, all that are written "2" lie at 1.5."""
+        cuts = np.asarray(cuts, float)
+        return np.ceil(cuts) - 0.5 if self.is_whole else cuts
+
+    def row_places(self, values: Floats) -> Floats:
+        for pool in self.pools:
+            values = np.where(values == pool.value, pool.place, values)
+        return values
+
+    def cuts_at(self, places: Floats) -> Floats:
+        """The cuts that divide the rows as lines at these places divide their drawing."""
+        for pool in self.pools:
+            low, high = sorted([pool.value, pool.place])
+            cut = pool.value if pool.place > pool.value else np.nextafter(pool.value, np.inf)
+            places = np.where((places > low) & (places <= high), cut, places)
+        return places
 
     def grid(self, points: int) -> Floats:
         """Points that are evenly spaced in the picture."""

@@ -1,6 +1,7 @@
 """The curves of a cutpoint's plots, thinned to a few thousand points whatever the rows."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -8,20 +9,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import scipy
 
-from bayescut.analyses.views.axis import Axis, Scale, feature_axis, finite
-from bayescut.analyses.views.densities import (
-    GRID,
-    Densities,
-    class_densities,
-    score_values,
-    shares_at,
-)
+from bayescut.analyses.views.axis import Axis, Scale, finite, inside
+from bayescut.analyses.views.densities import GRID, Densities, class_densities, shares_at
+from bayescut.analyses.views.marker import marker_axis, score_values
 from bayescut.analyses.views.sliders import Sliders, slider_states
 from bayescut.core.errors import InputError
 from bayescut.core.types import Bools, Floats, Ints
 from bayescut.engine.rules import Rules
 from bayescut.engine.sample import ClassRows
-from bayescut.outcomes.binary.methods.fits import DensityFit, Fit
+from bayescut.outcomes.binary.methods.fits import Fit
 from bayescut.outcomes.binary.methods.window import Window, WindowFit
 from bayescut.outcomes.binary.table import TwoByTwo, ratio
 
@@ -71,10 +67,14 @@ class Profile:
 
 @dataclass(frozen=True, eq=False)
 class Histogram:
-    """The (cuts, bins) `counts` of resamples between `edges`, in a view of their own."""
+    """The (cuts, bins) `counts` of the resamples' cuts between `edges`, in a view of their own.
+
+    Where the interval is read from other values than those cuts, `adjusted` counts these.
+    """
 
     edges: Floats
     counts: Ints
+    adjusted: Ints | None
     axis: Axis
 
 
@@ -108,26 +108,16 @@ class Views:
     def axis(self) -> Axis:
         """The view of the feature. It holds every cut, those of a grey zone too."""
         result, zone = self.result, self.result.grey_zone
-        cuts = (*result.cuts, *((*zone.rule_out.cuts, *zone.rule_in.cuts) if zone else ()))
-        if grades := result.rule.grades:
-            if self.scale == "log":
-                raise InputError("Grades have no log scale. Leave the scale out.")
-            return Axis(0.5, len(grades) + 0.5, grades=grades)
-        axis = feature_axis(result.sample, cuts, self.scale)
-        if score_values(result, axis) is None:
-            return axis
-        if self.scale == "auto":
-            axis = feature_axis(result.sample, cuts, "linear")
-        values = score_values(result, axis)
-        if values is None or axis.log or len(values) < 2:
-            return axis
-        room = np.diff(values).min() * 0.4  # for the bars at each end
-        ends = [values[0] - room, values[-1] + room, *cuts]
-        return Axis.around(ends, False).counting(*result.sample.unweighted.classes)
+        others = (zone.rule_out.rule, zone.rule_in.rule) if zone else ()
+        return marker_axis(result.study, [result.rule, *others], self.scale)
 
-    def densities(self) -> Densities:
-        """Each class's density, with bars for a score or a point mass."""
-        return class_densities(self.result, self._fit, self.axis)
+    def densities(self, cuts: Sequence[float] | None = None) -> Densities:
+        """Each class's density, with bars for a score or a point mass.
+
+        No bar crosses one of the `cuts`, which by default are the rule's.
+        """
+        cuts = self.result.cuts if cuts is None else sorted(cuts)
+        return class_densities(self.result, self._fit, self.axis, cuts)
 
     def window(self) -> Line:
         """The smoothed share of positives at each sliding window's centre, as seen in the rows.
@@ -146,7 +136,7 @@ class Views:
         result, fit, level = self.result, self._fit, self.result.level
         prevalence, expit = result.table.prevalence, scipy.special.expit
         prior = np.log(prevalence / (1 - prevalence))
-        values = None if isinstance(fit, WindowFit) else score_values(result, self.axis)
+        values = None if isinstance(fit, WindowFit) else score_values(result.study, self.axis)
         if values is None:
             seen = self.window()
             places, shares = (
@@ -158,7 +148,7 @@ class Views:
         x = self._measured(np.union1d(self.axis.grid(GRID), [*result.cuts, *places]))
         return Probability(
             Line(x, expit(fit.log_ratio(x)[0] + prior)) if fit else None,
-            Line(places, _positive_share(shares, prevalence)),
+            Line(self.axis.row_places(places), _positive_share(shares, prevalence)),
             values is not None,
             None if level is None else float(expit(prior + level)),
         )
@@ -179,69 +169,76 @@ class Views:
     def ecdf(self) -> Line:
         """The share of each class at or below each x, from one end of the view to the other."""
         axis = self.axis
-        x = np.union1d(self._marks[axis.holds(self._marks)], [axis.low, axis.high])
-        return Line(x, self.result.sample.shares_below(np.nextafter(x, np.inf))[:, 0])
+        x = np.union1d(axis.row_places(self._marks[axis.holds(self._marks)]), [axis.low, axis.high])
+        return Line(x, self.result.sample.shares_below(axis.cuts_at(np.nextafter(x, np.inf)))[:, 0])
 
     def criterion(self) -> tuple[Profile, ...]:
         """The criterion against each cut, or against a single one where the rule has none."""
-        cuts, marks = self.result.cuts, self._marks
-        places = np.concatenate([marks, np.nextafter(marks, np.inf), self.axis.grid(GRID), cuts])
-        places = self._measured(np.unique(places))
+        cuts, axis, marks = self.result.cuts, self.axis, self.axis.row_places(self._marks)
+        grid = [*axis.grid(GRID), *axis.cut_places(cuts)]
+        places = np.unique(np.concatenate([marks, np.nextafter(marks, np.inf), grid]))
+        places = inside(places[axis.holds(places)], marks[0], marks[-1])
+        tried = axis.cuts_at(places)
         side = self.result.rule.low_is_positive if cuts else not self.is_higher
         bounds, profiles = [-np.inf, *(cuts or [0.0]), np.inf], []
         for index, ((low, _), (_, high)) in enumerate(pairwise(pairwise(bounds))):
-            x = places[(places > low) & (places < high)]
+            is_between = (tried > low) & (tried < high)
+            x = places[is_between]
             moved = np.tile(bounds[1:-1], (len(x), 1))
-            moved[:, index] = x
+            moved[:, index] = tried[is_between]
             profiles.append(self._profile(x, Rules(moved, np.full(len(x), side))))
         return tuple(profiles)
 
     def resampled(self) -> Histogram:
-        """The resampled values of each cut, from which its interval is read."""
-        result = self.result
+        """Each cut's value in the resamples, and the values that its interval is read from."""
+        result, found = self.result, self.result.resamples
         if not getattr(result.settings, "n_resamples", 0):
             raise InputError("No resamples were drawn, so there are no resampled cuts to show.")
-        draws = result.resamples.draws.T if result.resamples else np.empty((0, 0))
-        columns = [finite(np.sort(column)) for column in draws]
-        ends = [v[k] for v in columns if len(v) for k in (len(v) // 200, -1 - len(v) // 200)]
-        shown = np.clip(ends, self.axis.low, self.axis.high)
-        axis = self.around([*shown, *self.cut_marks()]).counting(*map(ClassRows, columns))
+        cuts, draws = (
+            [finite(np.sort(self.axis.cut_places(column))) for column in values.T]
+            for values in ((found.cuts, found.draws) if found else np.empty((2, 0, 0)))
+        )
+        ends = [v[k] for v in cuts + draws if len(v) for k in (len(v) // 200, -1 - len(v) // 200)]
+        axis = self.around([*np.clip(ends, self.axis.low, self.axis.high), *self.cut_marks()])
         edges = axis.grid(_BINS + 1)
-        counts = [np.histogram(column, edges)[0] for column in columns]
-        return Histogram(edges, np.array(counts, dtype=np.int64).reshape(-1, _BINS), axis)
+        if axis.is_whole and not axis.log:  # each bin then holds as many possible cuts
+            step = np.ceil(axis.width / _BINS)
+            edges = np.arange(np.ceil(axis.low), np.floor(axis.high) + step, step)
+            axis = replace(axis, high=max(axis.high, edges[-1]))
+        counts, adjusted = (
+            np.array([np.histogram(v, edges)[0] for v in own], np.int64).reshape(-1, len(edges) - 1)
+            for own in (cuts, draws)
+        )
+        is_same = np.array_equal(counts, adjusted)
+        binned = Axis(edges[0], edges[-1]).counting(*map(ClassRows, cuts))
+        axis = replace(axis, below=binned.below, above=binned.above)
+        return Histogram(edges, counts, None if is_same else adjusted, axis)
 
     def sliders(self) -> Sliders:
         """The rules and figures behind a report's sliders."""
         return slider_states(self.result)
 
+    def cut_places(self) -> Floats:
+        """Where each cut and the two ends of its interval are drawn, a row for each cut."""
+        cuts, intervals = self.result.cuts, np.reshape(self.result.intervals, (-1, 2))
+        return self.axis.cut_places(np.column_stack([cuts, intervals]))
+
     def cut_marks(self) -> list[float]:
-        """The cuts, and the ends of their intervals as far as the feature's view goes."""
-        ends = np.clip(np.ravel(self.result.intervals), self.axis.low, self.axis.high)
-        return [*self.result.cuts, *ends[~np.isnan(ends)].tolist()]
-
-    def cut_places(self, among_bars: bool = False) -> Floats:
-        """Where to draw each cut and the ends of its interval, a row for each cut.
-
-        A cut at 2.98 would part the two bars of the score 3, which the rule treats alike. Among
-        bars each place is therefore the middle of its gap, unless fitted densities cross there.
-        """
-        result = self.result
-        places = np.column_stack([result.cuts, np.reshape(result.intervals, (-1, 2))])
-        is_fitted = isinstance(self._fit, DensityFit)
-        if not among_bars or is_fitted or score_values(result, self.axis) is None:
-            return places
-        gaps = np.reshape([result.sample.gap(place) for place in places.flat], (-1, 3, 2))
-        with np.errstate(invalid="ignore"):  # a gap may have no finite end
-            middles = gaps.mean(axis=2)
-        return np.where(self.axis.holds(middles), middles, places)
+        """Those places, as far as the feature's view goes."""
+        places = np.clip(self.cut_places().ravel(), self.axis.low, self.axis.high)
+        marks: list[float] = places[~np.isnan(places)].tolist()
+        return marks
 
     def around(self, marks: list[float]) -> Axis:
-        """A close view of some values of the feature."""
+        """A close view of some places of cuts."""
         if self.axis.grades:
             return self.axis
         marks = marks or [self.axis.low, self.axis.high]
         log = bool(self.axis.log and max(marks) / 10 > min(marks) > 0)
-        return Axis.around(marks, log, self.result.sample.spread)
+        if self.axis.is_whole and not log:
+            marks = [np.floor(min(marks)), np.ceil(max(marks))]
+        view = Axis.around(marks, log, self.result.sample.spread)
+        return replace(view, is_whole=self.axis.is_whole)
 
     @cached_property
     def _marks(self) -> Floats:

@@ -1,11 +1,13 @@
 """How each class is spread along the feature."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bayescut.analyses.views.axis import MOST_ROWS, Axis, finite, inside
+from bayescut.analyses.views.marker import BAR, score_step, score_values
 from bayescut.core.types import Floats
 from bayescut.engine.sample import ClassRows, Sample
 from bayescut.outcomes.binary.methods.fits import DensityFit, Fit
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
     from bayescut.analyses.result import Cutpoint
 
 GRID = 400
-_MOST_BARS = 30
+_MASS_BAR = 0.02  # the width of each class's bar at a point mass, as a share of the view
 _MOST_IN_A_RUG = 1_000
 _MASS = 0.1  # the least share of a class that makes one value a point mass
 
@@ -37,10 +39,12 @@ class Densities:
         `curves`, and a score's `shares`, already carry them.
     values, shares
         The (2, len(values)) share of each class at each value of a score, or at each point mass.
+    edges
+        The (3, len(values)) left, shared and right edges of the two bars at each value.
     step
         For a score with few values, the room for the bars at each. Otherwise None.
     rugs
-        The rows in view, unless they are too many to draw.
+        Where the rows in view are drawn, unless they are too many to draw.
     """
 
     x: Floats
@@ -49,6 +53,7 @@ class Densities:
     weights: tuple[float, float]
     values: Floats
     shares: Floats
+    edges: Floats
     step: float | None
     rugs: tuple[Floats, ...]
 
@@ -58,35 +63,27 @@ def shares_at(sample: Sample, values: Floats) -> Floats:
     return (sample.shares_below(np.nextafter(values, np.inf)) - sample.shares_below(values))[:, 0]
 
 
-def score_values(result: "Cutpoint", axis: Axis) -> Floats | None:
-    """The values in view, if they are so few and so tied that each deserves its own bar."""
-    classes = result.sample.unweighted.classes
-    rows = np.concatenate([inside(own.ranked(MOST_ROWS), axis.low, axis.high) for own in classes])
-    values, counts = np.unique(rows, return_counts=True)
-    # Most values must repeat: one heap of zeros does not make a score of the others.
-    is_tied = 2 * np.sum(counts > 1) >= len(values) or (result.study.is_whole and len(values) <= 12)
-    return values if is_tied and len(values) <= _MOST_BARS else None
-
-
-def class_densities(result: "Cutpoint", fit: Fit | None, axis: Axis) -> Densities:
+def class_densities(
+    result: "Cutpoint", fit: Fit | None, axis: Axis, cuts: Sequence[float]
+) -> Densities:
     sample = result.sample
     weights = np.array(result.goal.weights if result.level else (1, 1))
-    values, step = score_values(result, axis), None
+    values, step = score_values(result.study, axis), None
     if values is None:
         values = _point_masses(result, axis)
     else:
-        width = float(np.ptp(axis.forward(axis.grid(2))))
-        step = float(np.diff(axis.forward(values)).min(initial=width / 4).clip(min=width / 60))
+        step = score_step(values, axis)
     shares = shares_at(sample, values)
-    x = np.union1d(axis.grid(GRID), result.cuts)
+    x = np.union1d(axis.grid(GRID), [*result.cuts, *(pool.value for pool in axis.pools)])
     if isinstance(fit, DensityFit):
-        x = x[(x >= sample.range[0]) & (x <= sample.range[1])]
+        x = inside(x, *sample.range)
         curves = np.exp(fit.log_densities(x)[:, 0]) * (x * np.log(10) if axis.log else 1)
     elif step:
         x, curves = np.empty(0), np.empty((2, 0))
     else:
+        x = inside(x, *axis.measured)
         curves = np.stack([_kernel_density(rows, values, axis, x) for rows in sample.classes])
-    has_rug = not step and len(sample.values) <= _MOST_IN_A_RUG
+    rugs = (axis.row_places(inside(own.values, axis.low, axis.high)) for own in sample.classes)
     return Densities(
         x=x,
         curves=curves * weights[:, None] * (step or 1),
@@ -94,11 +91,23 @@ def class_densities(result: "Cutpoint", fit: Fit | None, axis: Axis) -> Densitie
         weights=(float(weights[0]), float(weights[1])),
         values=values,
         shares=shares * weights[:, None] if step else shares,
+        edges=_bar_edges(values, BAR * step if step else _MASS_BAR * axis.width, axis, cuts),
         step=step,
-        rugs=tuple(inside(c.values, axis.low, axis.high) for c in sample.classes)
-        if has_rug
-        else (),
+        rugs=tuple(rugs) if not step and len(sample.values) <= _MOST_IN_A_RUG else (),
     )
+
+
+def _bar_edges(values: Floats, width: float, axis: Axis, cuts: Sequence[float]) -> Floats:
+    """Two bars abreast at each value, narrowed to keep off a cut and off their neighbours."""
+    at = axis.forward(axis.row_places(values))
+    bounds = np.array([-np.inf, *axis.forward(axis.cut_places(cuts)), np.inf])
+    regions = np.searchsorted(cuts, values, "right")
+    low, high = bounds[regions], bounds[regions + 1]
+    gaps = np.diff([-np.inf, *at, np.inf])
+    reach = np.clip(BAR * np.minimum(gaps[:-1], gaps[1:]), width / 4, width)
+    clear = np.minimum(np.minimum(reach, high - low) / 4, axis.width / 250)
+    left, right = np.maximum(at - reach, low + clear), np.minimum(at + reach, high - clear)
+    return axis.backward(np.stack([left, left / 2 + right / 2, right]))
 
 
 def _point_masses(result: "Cutpoint", axis: Axis) -> Floats:
@@ -124,10 +133,13 @@ def _kernel_density(own: ClassRows, masses: Floats, axis: Axis, x: Floats) -> Fl
         return np.zeros(len(x))
     at = axis.forward(x)
     # No narrower than the picture resolves, nor than the steps that the values were rounded to.
-    bandwidth = (at[-1] - at[0]) / (GRID / 2 if spread[0] < spread[-1] else 30)
+    bandwidth = axis.width / (GRID / 2 if spread[0] < spread[-1] else 30)
     if spread[0] < spread[-1]:
         gaps = np.diff(np.unique(spread))
         rounding = 0.7 * float(np.median(gaps)) if 2 * len(gaps) < len(spread) else 0
         bandwidth = max(bandwidth, rounding, Kde().kernels(ClassRows(spread)).bandwidth)
-    density: Floats = np.exp(Kernels(spread, bandwidth).pooled.log_density(at))
+    # What would spill past a detection limit is reflected back, as those rows were measured.
+    mirrors = [2 * axis.forward(np.array(pool.value)) - at for pool in axis.pools]
+    kernels = Kernels(spread, bandwidth).pooled
+    density: Floats = np.sum([np.exp(kernels.log_density(own)) for own in (at, *mirrors)], axis=0)
     return density * len(spread) / len(rows)

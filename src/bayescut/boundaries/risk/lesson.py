@@ -96,11 +96,11 @@ class Lesson(Result):
         ]
         return {"contenders": contenders, "by_k": plain(self.by_k), "seed": self.seed}
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
         """Draw the error against k. With no `ax`, a panel for each classifier comes before it."""
         from bayescut.display.plots.lesson import plot_lesson
 
-        return plot_lesson(self, ax)
+        return plot_lesson(self, ax, label)
 
 
 def lesson(model: Mixture, points: Any = 100, *, rng: Seed = None) -> Lesson:

@@ -68,11 +68,11 @@ class Risk(Result):
         headline = f"{self.name} {self.text} ({within} {self.error:.2g}, by {self.method})"
         return Summary(headline, [Table(("true class", "its part"), rows), *self.notes])
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
         """Draw each true class's part as a bar."""
         from bayescut.display.plots.lesson import plot_risk
 
-        return plot_risk(self, ax)
+        return plot_risk(self, ax, label)
 
 
 def bayes_error(model: Mixture, *, rng: Seed = 0) -> Risk:

@@ -21,10 +21,11 @@ from bayescut.boundaries.tracing.plane import Plane, trace
 from bayescut.boundaries.tracing.probed import Effort
 from bayescut.boundaries.tracing.quadtree import OUTSIDE, TooIntricateError
 from bayescut.core.errors import Argument, InputError, between, listing
-from bayescut.core.types import Floats, Ints, Label
+from bayescut.core.types import Bools, Floats, Ints, Label
 
 _MARGIN = 0.05  # of the data's range, on each side
 _FINEST = 1e-9
+_MOST_STRAYS = 5_000  # rows: a plot of more shows no single one, and asking about each takes time
 _WIDEST = 1e14  # times a mixture's own size, past which rounding makes all its centres one
 _UNPROVED = "Its classes are too nearly equal, or its regions too thin, for bounds to prove more."
 
@@ -128,8 +129,19 @@ def boundary(
         complete=traced.complete,
         notes=(*classifier.notes, *notes),
         points=None if given is None or y is None else (given[:, order[-2:]], y),
+        strays=None if given is None or y is None else _strays(classifier, plane, given),
         sources=classifier.sources,
     )
+
+
+def _strays(classifier: Classifier, plane: Plane, given: Floats) -> Bools | None:
+    """Which rows get another call once they are moved into the slice."""
+    if not (len(plane.held) and 0 < len(given) <= _MOST_STRAYS):
+        return None
+    moved = given.copy()
+    moved[:, plane.order[:-2]] = plane.held
+    strays: Bools = classifier.decide(given) != classifier.decide(moved)
+    return strays
 
 
 def _in_order(arcs: Sequence[Arc], ranks: Sequence[int]) -> list[Arc]:

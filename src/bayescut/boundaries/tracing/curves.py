@@ -11,7 +11,7 @@ import numpy as np
 from bayescut.boundaries.models.arrays import as_points, label_codes, label_order, split_points
 from bayescut.core.output import check_target, whole_file
 from bayescut.core.summary import Result, Summary, Table, plain
-from bayescut.core.types import FilePath, Floats, Interval, Label
+from bayescut.core.types import Bools, FilePath, Floats, Interval, Label
 from bayescut.io.tables import is_table
 
 if TYPE_CHECKING:
@@ -62,6 +62,9 @@ class Boundary(Result):
         Whether it is proved that no region is missing, as it is for a mixture.
     points
         The labelled points that were given, which `plot` draws.
+    strays
+        In a slice, which of those points the classifier calls otherwise than the region that they
+        are drawn in, because of their other features. None if they are too many to tell apart.
     sources
         The files that the model came from, which are never overwritten.
     """
@@ -78,6 +81,7 @@ class Boundary(Result):
     complete: bool
     notes: tuple[str, ...] = ()
     points: tuple[Floats, Any] | None = None
+    strays: Bools | None = None
     sources: tuple[Path, ...] = ()
 
     def summary(self) -> Summary:
@@ -132,6 +136,8 @@ class Boundary(Result):
     ) -> "Axes":
         """Draw the tinted regions, the curves, and a legend of the classes.
 
+        A further boundary on the same axes keeps their view and adds its curves, in a new colour.
+
         Parameters
         ----------
         points
@@ -139,7 +145,9 @@ class Boundary(Result):
         classes
             The classes in the order of the colours, to keep those alike between plots.
         regions, legend
-            False leaves that out.
+            False leaves that out. Only the first boundary on some axes has regions by default.
+        title
+            What to write above the plot.
         **line
             Matplotlib's options for the curves, such as `color`, `linestyle` and `label`.
         """
@@ -152,7 +160,8 @@ class Boundary(Result):
             X = np.asarray(X)[:, self.columns]
         X = None if X is None else as_points(X, self.features)
         codes = None if y is None else label_codes(labels, classes)
-        return plot_boundary(self, ax, classes, X, codes, **options)
+        strays = self.strays if points is None else None
+        return plot_boundary(self, ax, classes, X, codes, strays, **options)
 
     def report(self, path: FilePath) -> None:
         """Write a report: one HTML file that needs no network."""

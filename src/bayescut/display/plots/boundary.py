@@ -1,36 +1,32 @@
 """A boundary's picture: tinted regions, labelled points, the curves and any bootstrap band."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 
-from bayescut.core.types import Floats, Ints, Label
+from bayescut.core.types import Bools, Floats, Ints, Label
 from bayescut.display.plots import style
+from bayescut.display.plots.key import Key
+from bayescut.display.plots.regions import label_regions
 
 if TYPE_CHECKING:
+    from bayescut.boundaries.fitting.band import Band
     from bayescut.boundaries.fitting.estimate import FittedBoundary
     from bayescut.boundaries.tracing.curves import Boundary
 
-# Five of Okabe and Ito's colours, then seven that stay apart from them, as tints too.
-_COLOURS = (
-    *(style.BLUE, style.ORANGE, style.GREEN, style.PURPLE, style.YELLOW),
-    *("#C41212", "#4DE8F0", "#4B1FD1", "#6B4A00", "#6FDC1E", "#262626", "#E619E6"),
-)
-_MARKERS = "os^Dv<>pPXh*d"  # one more than the colours, so that no pair repeats
+_MARKERS = "os^Dv<>pPXh*d"  # their number shares no factor with the colours', so pairs differ
+_CURVE_COLOURS = ("#7B3294", style.VERMILION, "#004D40", "#A50026", "#0033CC", "#8C6D00")
 _MANY_POINTS = 5_000  # past this, a vector file holds the points as an image
-
-
-def class_style(index: int) -> tuple[str, str]:
-    """The colour and marker of a class."""
-    return _COLOURS[index % len(_COLOURS)], _MARKERS[index % len(_MARKERS)]
 
 
 def plot_boundary(
@@ -39,63 +35,92 @@ def plot_boundary(
     classes: Sequence[Label],
     points: Floats | None,
     codes: Ints | None,
+    strays: Bools | None = None,
     *,
-    regions: bool = True,
+    regions: bool | None = None,
     legend: bool = True,
+    title: str = "",
+    band: "Band | None" = None,
     **line: Any,
 ) -> Axes:
     """Draw a boundary, and any (n, 2) `points` with their indices in `classes`."""
-    ax = style.axes(ax, (6.4, 5.4))
-    for label, rings in edge.regions.items() if regions else ():
-        tint = _pale(class_style(classes.index(label))[0], len(classes))
-        _fill(ax, rings, facecolor=tint, zorder=0)
-    if points is not None:
-        _scatter(ax, points, codes, len(classes))
-    look: dict[str, Any] = {"color": style.INK, "linewidth": 1.3, "zorder": 3}
-    ax.add_collection(LineCollection([curve.points for curve in edge.curves], **look | line))
+    key = Key(ax := style.axes(ax, (6.0, 5.8)), line.get("label"), "boundary")
+    known, looks = _class_looks(key, classes)
+    regions = not key.earlier if regions is None else regions
     ax.set(xlim=edge.window[0], ylim=edge.window[1])
     ax.set(xlabel=style.literal(edge.features[0]), ylabel=style.literal(edge.features[1]))
     ax.spines[:].set_visible(True)
-    if edge.at:
-        held = ", ".join(f"{name} = {value:g}" for name, value in edge.at.items())
-        ax.set_title(style.literal(f"At {held}"), loc="right", fontsize="small")
-    if legend and (regions or codes is not None):
-        place = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
-        shape = {"handleheight": 1.2, "ncols": 1 + (len(classes) - 1) // 20}
-        class_legend(ax, ax, classes, marked=codes is not None, **place, **shape)
+    for label, rings in edge.regions.items() if regions else ():
+        _fill(ax, rings, facecolor=_pale(looks[label][0], len(classes)), zorder=0)
+    if points is not None:
+        _scatter(ax, points, codes, strays, [looks[label] for label in classes])
+    tags = label_regions(key, edge, classes, points) if regions else {}
+    for label in classes if regions or codes is not None else ():
+        if label not in known:
+            key.classes[label] = looks[label]
+            handle = _swatch(*looks[label], len(classes), regions, codes is not None)
+            key.add(handle, _class_text(edge, label, tags.get(label), regions))
+    _curves(key, edge, band, line)
+    if strays is not None and strays.any():
+        hollow = Line2D([], [], color=style.INK, marker="o", mfc="none", ls="", markersize=5)
+        key.add(hollow, "hollow: called otherwise than in this slice, by its other features")
+    elif edge.at and points is not None:
+        key.remark("one slice: a row's call also depends on its other features")
+    held = ", ".join(f"{name} = {value:g}" for name, value in edge.at.items())
+    key.title = "\n".join(map(style.literal, filter(None, [title, held and f"At {held}"])))
+    key.draw(legend=legend, keep_view=True)
     return ax
 
 
 def plot_fitted(result: "FittedBoundary", ax: Axes | None = None, **options: Any) -> Axes:
     """Draw a fitted boundary. See `FittedBoundary.plot`."""
-    ax = style.axes(ax, (7.0, 5.4))
-    if band := result.band:
-        name = f"{100 * band.confidence_level:g}% band"
-        _fill(ax, band.rings, color=style.INK, alpha=0.17, zorder=1, label=name)
-    result.boundary.plot(ax, **{"label": "boundary"} | options)
-    title = result.model.method
+    title = method = result.model.method
     if result.validation:
         title += f": cross-validated error {result.validation.error:.3f}"
-    if result.boundary.at:
-        title += "\n"  # the values that are held take the line below
-    ax.set_title(title, loc="left", fontsize="medium")
-    return ax
+    own = {"label": f"{method} boundary", "title": title, "band": result.band}
+    return result.boundary.plot(ax, **own | options)
 
 
-def class_legend(
-    owner: Axes | Figure, ax: Axes, classes: Sequence[Label], *, marked: bool, **place: Any
-) -> None:
-    """A key for each class, with its marker if `marked`, and then the labelled lines of `ax`."""
-    keys: list[Any] = []
-    for colour, marker in map(class_style, range(len(classes))):
-        swatch = Patch(facecolor=_pale(colour, len(classes)), edgecolor=colour, linewidth=0.6)
-        dot = Line2D([], [], color=colour, marker=marker, linestyle="", markersize=5)
-        keys.append((swatch, dot) if marked else swatch)
-    lines, names = ax.get_legend_handles_labels()
-    legend = owner.legend(keys + lines, [""] * len(classes) + names, frameon=False, **place)
-    # The names are set afterwards, because Matplotlib might drop one that starts with "_".
-    for text, name in zip(legend.get_texts(), map(str, classes), strict=False):
-        text.set_text(style.literal(name if len(name) <= 32 else name[:31] + "…"))
+def _class_looks(
+    key: Key, classes: Sequence[Label]
+) -> tuple[list[Label], dict[Label, tuple[str, str]]]:
+    """The classes that the axes show already, and every class's colour and marker."""
+    looks = {label: look for own in key.earlier for label, look in own.classes.items()}
+    known = list(looks)
+    everyone = list(dict.fromkeys([*known, *classes]))
+    fresh = zip(style.class_colours(everyone), cycle(_MARKERS))
+    return known, dict(zip(everyone, fresh, strict=True)) | looks
+
+
+def _class_text(edge: "Boundary", label: Label, tag: str | None, has_regions: bool) -> str:
+    if has_regions and label not in edge.regions:
+        return f"{label} (no region in this {'slice' if edge.at else 'window'})"
+    return f"{tag} {label}" if tag else str(label)
+
+
+def _swatch(colour: str, marker: str, classes: int, is_tinted: bool, is_marked: bool) -> Any:
+    tint = Patch(facecolor=_pale(colour, classes), edgecolor=colour, linewidth=0.6)
+    dot = Line2D([], [], color=colour, marker=marker, linestyle="", markersize=5)
+    return (tint, dot) if is_tinted and is_marked else tint if is_tinted else dot
+
+
+def _curves(key: Key, edge: "Boundary", band: "Band | None", line: dict[str, Any]) -> None:
+    """The boundary in its band. A further one takes a colour that is no class's."""
+    turn = len(key.earlier)
+    taken = [colour for own in (*key.earlier, key) for colour, _ in own.classes.values()]
+    free = sorted(_CURVE_COLOURS, key=taken.count)
+    look: dict[str, Any] = {
+        "color": free[(turn - 1) % len(free)] if turn else style.INK,
+        "linestyle": key.dashes,
+    }
+    look |= {"linewidth": 1.3, "zorder": 3} | normalize_kwargs(line, LineCollection)
+    curves = LineCollection([curve.points for curve in edge.curves], **look)
+    key.ax.add_collection(curves, autolim=False)
+    key.add(curves)
+    if band:
+        colour = curves.get_edgecolor()[0]
+        shade = _fill(key.ax, band.rings, color=colour, alpha=0.17, zorder=1)
+        key.add(shade, f"{100 * band.confidence_level:g}% band")
 
 
 def _pale(colour: str, classes: int) -> tuple[float, float, float]:
@@ -105,23 +130,29 @@ def _pale(colour: str, classes: int) -> tuple[float, float, float]:
     return red, green, blue
 
 
-def _fill(ax: Axes, rings: Sequence[Floats], **look: Any) -> None:
+def _fill(ax: Axes, rings: Sequence[Floats], **look: Any) -> Artist:
     """Shade closed rings as one path, so that those that overlap are shaded once."""
     outline = Path.make_compound_path(*(Path(ring, closed=True) for ring in rings))
     # add_patch would walk every segment to find limits that the window already gives.
-    ax.add_artist(PathPatch(outline, linewidth=0, **look))
+    return ax.add_artist(PathPatch(outline, linewidth=0, **look))
 
 
-def _scatter(ax: Axes, X: Any, codes: Ints | None, classes: int) -> None:
+def _scatter(
+    ax: Axes, X: Any, codes: Ints | None, strays: Bools | None, looks: list[tuple[str, str]]
+) -> None:
     size = float(np.clip(280 / np.sqrt(max(len(X), 1)), 1, 26))
     many = len(X) > _MANY_POINTS
     look: dict[str, Any] = {"s": size, "zorder": 2, "rasterized": many}
-    rim = "white" if classes <= 4 else style.INK  # the later colours are pale
+    rim = "white" if len(looks) <= 4 else style.INK  # the later colours are pale
     look |= {"linewidths": 0, "alpha": 0.5} if many else {"linewidths": 0.4, "edgecolors": rim}
     if codes is None:
         ax.scatter(*X.T, color=style.GREY, **look)
         return
     # The rarest class goes on top.
     for code in np.argsort(-np.bincount(codes), kind="stable"):
-        colour, marker = class_style(code)
-        ax.scatter(*X[codes == code].T, color=colour, marker=marker, **look)
+        (colour, marker), own = looks[code], codes == code
+        if strays is not None and (own & strays).any():
+            hollow = {"facecolors": "white", "edgecolors": colour, "linewidths": 0.8}
+            ax.scatter(*X[own & strays].T, marker=marker, **look | hollow)
+            own &= ~strays
+        ax.scatter(*X[own].T, color=colour, marker=marker, **look)

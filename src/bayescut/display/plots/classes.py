@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch
 
-from bayescut.display.plots.marks import CLASS_COLOURS, CLASS_LINES, Key, class_name, shifted
+from bayescut.display import wording
+from bayescut.display.plots.key import Key
+from bayescut.display.plots.marks import CLASS_LINES, class_name
 
 if TYPE_CHECKING:
     from bayescut.analyses.result import Cutpoint
@@ -17,67 +18,58 @@ if TYPE_CHECKING:
     from bayescut.analyses.views.densities import Densities
 
 _RUG = 0.03  # the height of each class's rug, as a share of the highest curve
-_MASS_WIDTH = 7  # points
 
 
 def name_class(result: Cutpoint, code: int) -> str:
     return f"{class_name(result, bool(code))} (n = {result.sample.unweighted.sizes[code]:,})"
 
 
-def draw_classes(key: Key, views: Views) -> str:
-    """Draw each class's distribution, and return what its height means."""
-    ax, found = key.ax, views.densities()
+def class_looks(key: Key, result: Cutpoint) -> list[tuple[str, Any]]:
+    """The colour and the line style of the negatives, then of the positives."""
+    colours = key.class_colours([result.marker.negative, result.marker.positive])
+    return list(zip(colours, CLASS_LINES, strict=True))
+
+
+def draw_classes(key: Key, views: Views, cuts: Sequence[float] | None = None) -> None:
+    """Draw each class's distribution, with no bar across a cut."""
+    ax, found = key.ax, views.densities(cuts)
     top = max(found.curves.max(initial=0), found.shares.max(initial=0) if found.step else 0) or 1
-    floor = -2.5 * _RUG * top if found.rugs else 0
-    for code, (colour, dashes) in enumerate(zip(CLASS_COLOURS, CLASS_LINES, strict=True)):
-        tint = to_rgba(colour, 0.55 if found.step else 0.2)
+    # A share has no height on an axis of densities: a whole class is as tall as the top curve.
+    heights = found.shares * (1 if found.step else top)
+    for code, (colour, dashes) in enumerate(class_looks(key, views.result)):
+        # The positives are darker, which tells the classes apart in greyscale.
+        tint = to_rgba(colour, (0.2, 0.85)[code] if found.step else (0.1, 0.35)[code])
         swatch = Patch(facecolor=tint, edgecolor=colour, linestyle=dashes)
         key.add(swatch, name_class(views.result, code))
         if found.curves[code].any():
             ax.plot(found.x, found.curves[code], color=colour, linestyle=dashes)
-        if found.step:
-            edges = (
-                views.axis.forward(found.values) + np.array([[code - 1], [code]]) * found.step * 0.4
-            )
-            left, right = 10**edges if views.axis.log else edges
-            heights = found.shares[code]
-            ax.bar(left, heights, right - left, align="edge", color=tint, ec=colour, ls=dashes)
-            continue
-        ax.fill_between(found.x, found.curves[code], color=tint, linewidth=0)
-        _point_masses(ax, found, code, 0.9 * top)
+        (left, right), seen = found.edges[code : code + 2], heights[code] > 0
+        look: dict[str, Any] = {"align": "edge", "color": tint, "ec": colour, "ls": dashes}
+        ax.bar(left[seen], heights[code][seen], (right - left)[seen], **look)
+        if not found.step:
+            ax.fill_between(found.x, found.curves[code], color=tint, linewidth=0)
         if found.rugs:
             base = -(code + 1.2) * _RUG * top
             ax.vlines(found.rugs[code], base, base + 0.9 * _RUG * top, color=colour, linewidth=0.6)
-    ax.set_ylim(floor, 1.08 * top)
-    ax.spines["left"].set_bounds(0, 1.08 * top)
-    if found.step and views.result.study.is_whole and not views.axis.log:
-        ax.locator_params(axis="x", integer=True, min_n_ticks=1)
-    if len(found.values) and not found.step:
-        rows = views.result.rows
-        where = "a limit or one value" if rows.below_limit or rows.above_limit else "one value"
-        key.remark(f"bars: share at {where}")
+    ax.set_ylim(-2.5 * _RUG * top if found.rugs else 0, 1.08 * top)
+    ax.set_ylabel(_meaning(found))
+    if not found.step:
+        _explain_bars(key, views, found)
+
+
+def _meaning(found: Densities) -> str:
     meaning = "Share of the class" if found.step else "Density"
     if found.weights != (1, 1):
         return f"{meaning},\nweighted by prevalence and cost"
     return meaning if found.step else "Fitted density" if found.is_fitted else "Kernel density"
 
 
-def _point_masses(ax: Axes, found: Densities, code: int, top: float) -> None:
-    """A share has no height on an axis of densities, so each bar has its own written on it."""
-    side = 2 * code - 1
-    beside = shifted(ax, ax.transData, side * _MASS_WIDTH / 2, 0)
-    for value, share in zip(found.values, found.shares[code], strict=True):
-        if share:
-            bar = [value, value], [0, share * top]
-            look = {"linewidth": _MASS_WIDTH, "solid_capstyle": "butt", "transform": beside}
-            ax.plot(*bar, color=CLASS_COLOURS[code], **look)  # type: ignore[arg-type]
-            ax.annotate(
-                f"{share:.0%}" if share >= 0.01 else "<1%",
-                (value, share * top),
-                (side * (_MASS_WIDTH / 2 + 1), 2),
-                textcoords="offset points",
-                ha="center",
-                va="bottom",
-                rotation=90,
-                size="x-small",
-            )
+def _explain_bars(key: Key, views: Views, found: Densities) -> None:
+    pools = {pool.value: pool.text for pool in views.axis.pools}
+    for value, shares in zip(found.values, found.shares.T, strict=True):
+        parts = [
+            f"{wording.percent(share)} of {class_name(views.result, bool(code))}"
+            for code, share in enumerate(shares)
+            if share
+        ]
+        key.remark(f"bars at {pools.get(value, f'{value:.10g}')}: {', '.join(parts)}")

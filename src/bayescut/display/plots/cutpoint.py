@@ -13,24 +13,23 @@ from matplotlib.figure import Figure
 from bayescut.core.errors import InputError, choose
 from bayescut.display import wording
 from bayescut.display.plots import style
-from bayescut.display.plots.classes import draw_classes, name_class
+from bayescut.display.plots.classes import class_looks, draw_classes, name_class
+from bayescut.display.plots.key import Key
 from bayescut.display.plots.marks import (
-    CLASS_COLOURS,
-    CLASS_LINES,
-    Key,
     class_name,
+    condition,
+    explain_halves,
     mark_cuts,
     rule_text,
     set_feature_axis,
-    short,
     warn_of_noise,
-    wrapped,
 )
 from bayescut.display.plots.side_by_side import draw_subgroups
 from bayescut.outcomes.binary.table import METRICS
 
 if TYPE_CHECKING:
     from bayescut.analyses.result import Cutpoint
+    from bayescut.analyses.views.axis import Scale
     from bayescut.analyses.views.curves import Views
 
 _UNIT = (-0.02, 1.02)  # the limits of an axis of shares
@@ -38,24 +37,37 @@ _SQUARE = ("roc", "precision-recall")
 _CRITERION_NAMES = METRICS | {"bayes": "Expected cost a row", "f1": "F1", "mcc": "MCC"}
 
 
-def draw_cutpoint(views: Views, ax: Axes | None = None, kind: str = "densities") -> Axes:
+def draw_cutpoint(
+    views: Views, ax: Axes | None = None, kind: str = "densities", label: str | None = None
+) -> Axes:
     """Draw one view of a result. See `Cutpoint.plot`."""
     result = views.result
     choose("kind of plot", kind, dict.fromkeys([*_DRAWERS, "subgroups", "overview"]))
     if views.scale != "auto" and kind in (*_SQUARE, "subgroups", "resamples"):
         raise InputError(f"The scale has no effect on the plot '{kind}'. Leave it out.")
     if kind == "overview":
-        if ax is not None:
-            raise InputError("The overview is a figure of its own. Leave ax out.")
+        if ax is not None or label is not None:
+            raise InputError("The overview is a figure of its own. Leave ax out, and label too.")
         return draw_overview(views).axes[0]
     if kind == "subgroups":
         if not result.subgroups:
             raise InputError("There are no subgroups to draw. Give `by` to `cutpoint`.")
-        return draw_subgroups(result.subgroups, ax, result)
-    key = Key(style.axes(ax, (5.2, 5.4) if kind in _SQUARE else (6.4, 4.4)))
+        return draw_subgroups(result.subgroups, ax, result, label)
+    ax = style.axes(ax, (5.2, 5.4) if kind in _SQUARE else (6.4, 4.4))
+    key = Key(ax, label, result.marker.feature)
+    if key.earlier and kind not in (*_SQUARE, "resamples"):
+        views = _on_shared_scale(views, ax)
     _DRAWERS[kind](key, views)
     key.draw()
     return key.ax
+
+
+def _on_shared_scale(views: Views, ax: Axes) -> Views:
+    """Densities on a log axis are in other units, so plots that share axes share the scale."""
+    scale: Scale = "log" if ax.get_xscale() == "log" else "linear"
+    if views.scale not in ("auto", scale):
+        raise InputError(f"These axes already hold a plot on a {scale} scale. Leave the scale out.")
+    return views if views.axis.log == (scale == "log") else views.on_scale(scale)
 
 
 def kinds_of(result: Cutpoint) -> list[str]:
@@ -75,43 +87,48 @@ def draw_overview(views: Views) -> Figure:
     if len(kinds) % 2:
         kinds.remove("ecdf")
     figure = style.sheet((11, 1.9 * len(kinds)))
-    panels = figure.subplots(len(kinds) // 2, 2, gridspec_kw={"hspace": 0.06, "wspace": 0.05}).flat
-    for ax, kind, letter in zip(panels, kinds, ascii_uppercase, strict=False):
+    grid = figure.add_gridspec(len(kinds) // 2, 2, hspace=0.06, wspace=0.05)
+    for index, (kind, letter) in enumerate(zip(kinds, ascii_uppercase, strict=False)):
+        # In a grid of its own, the subgroups' names do not narrow the panels above them.
+        cell = grid[index].subgridspec(1, 1)[0] if kind == "subgroups" else grid[index]
+        ax = figure.add_subplot(cell)
         ax.spines[["top", "right"]].set_visible(False)
         is_along = kind not in ("roc", "subgroups", "resamples")
         draw_cutpoint(views if is_along else views.on_scale("auto"), ax, kind)
-        ax.annotate(letter, (0, 1), (-40, 10), "axes fraction", "offset points", weight="bold")
+        ax.annotate(letter, (0, 1), (-44, 18), "axes fraction", "offset points", weight="bold")
     return figure
 
 
 def _finish(key: Key, views: Views, prefix: str = "") -> None:
     """What a plot of curves along the feature ends with."""
-    mark_cuts(key, views.result)
+    mark_cuts(key, views.result, views.axis)
     set_feature_axis(key, views.axis, prefix + views.result.marker.feature)
 
 
 def _densities(key: Key, views: Views) -> None:
-    key.ax.set_ylabel(draw_classes(key, views))
-    mark_cuts(key, views.result, among_bars=True)
-    set_feature_axis(key, views.axis, views.result.marker.feature)
+    draw_classes(key, views)
+    _finish(key, views)
 
 
 def _probability(key: Key, views: Views) -> None:
     ax, found, result = key.ax, views.probability(), views.result
     seen = found.observed
-    [dots] = ax.plot(seen.x, seen.y, "o", color=style.BLUE, markersize=5 if found.by_value else 2.5)
+    [dots] = ax.plot(
+        seen.x, seen.y, "o", color=key.colour(), markersize=5 if found.by_value else 2.5
+    )
     key.add(dots, "observed at each value" if found.by_value else "sliding window")
     if found.fitted:
-        [line] = ax.plot(found.fitted.x, found.fitted.y, color=style.VERMILION, zorder=1.9)
+        colour = key.accent(style.VERMILION)
+        [line] = ax.plot(found.fitted.x, found.fitted.y, key.dashes, color=colour, zorder=1.9)
         key.add(line, f"fitted ({result.choice.method})")
     if found.target is not None:
-        level = ax.axhline(found.target, color=style.GREY, linestyle=":", zorder=1)
+        level = ax.axhline(found.target, color=key.accent(style.GREY), linestyle=":", zorder=1)
         key.add(level, f"target {found.target:.3g}")
     highest = max([*seen.y, *(found.fitted.y if found.fitted else ()), found.target or 0])
     ax.set_ylim(*np.multiply(_UNIT, min(2 * highest, 1) or 1))  # a rare class gets a closer view
     stated = f" at prevalence {result.goal.prevalence:g}" if result.goal.prevalence else ""
-    label = f"P({class_name(result, True)} | {short(result.marker.feature)}){stated}"
-    ax.set_ylabel(wrapped(label, 36))
+    label = f"P({class_name(result, True)} | {result.marker.feature}){stated}"
+    ax.set_ylabel(style.literal(label))
     _finish(key, views)
 
 
@@ -119,7 +136,7 @@ def _roc(key: Key, views: Views) -> None:
     ax, curve, result = key.ax, views.roc(), views.result
     auc, table = result.metrics["auc"], result.table
     ax.plot([0, 1], [0, 1], color=style.GREY, linestyle=":", linewidth=1)
-    [line] = ax.plot(curve.x, curve.y, color=style.BLUE)
+    [line] = ax.plot(curve.x, curve.y, color=key.colour(), linestyle=key.dashes)
     interval = f"{wording.level_text(result)} {wording.span(auc.interval)}"
     key.add(line, f"AUC {wording.figure(auc.apparent)} ({interval})")
     _mark_rule(key, result, 1 - table.specificity, table.sensitivity)
@@ -128,15 +145,17 @@ def _roc(key: Key, views: Views) -> None:
 
 def _precision_recall(key: Key, views: Views) -> None:
     ax, curve, table = key.ax, views.precision_recall(), views.result.table
-    ax.plot(curve.x, curve.y, color=style.BLUE)
-    chance = ax.axhline(table.prevalence, color=style.GREY, linestyle=":", linewidth=1)
+    [line] = ax.plot(curve.x, curve.y, color=key.colour(), linestyle=key.dashes)
+    key.add(line, "every single cut")
+    chance = ax.axhline(table.prevalence, color=key.accent(style.GREY), linestyle=":", linewidth=1)
     key.add(chance, f"prevalence {table.prevalence:.3g}")
     _mark_rule(key, views.result, table.sensitivity, table.ppv)
     ax.set(xlabel="Recall (sensitivity)", ylabel="Precision (PPV)")
 
 
 def _mark_rule(key: Key, result: Cutpoint, x: float, y: float) -> None:
-    [dot] = key.ax.plot(x, y, "o", color=style.VERMILION, markeredgecolor="white", markersize=8)
+    marker = "osD^v"[len(key.earlier) % 5]
+    [dot] = key.ax.plot(x, y, marker, color=key.colour(), markeredgecolor=style.INK, markersize=7)
     key.add(dot, rule_text(result))
     warn_of_noise(key, result)
     key.ax.set(xlim=_UNIT, ylim=_UNIT)
@@ -144,9 +163,8 @@ def _mark_rule(key: Key, result: Cutpoint, x: float, y: float) -> None:
 
 def _ecdf(key: Key, views: Views) -> None:
     curve = views.ecdf()
-    for code, shares in enumerate(curve.y):
-        colour, dashes = CLASS_COLOURS[code], CLASS_LINES[code]
-        [line] = key.ax.step(curve.x, shares, where="post", color=colour, linestyle=dashes)
+    for code, (colour, dashes) in enumerate(class_looks(key, views.result)):
+        [line] = key.ax.step(curve.x, curve.y[code], where="post", color=colour, linestyle=dashes)
         key.add(line, name_class(views.result, code))
     key.ax.set(ylim=_UNIT, ylabel="Cumulative share of the class")
     _finish(key, views)
@@ -158,29 +176,32 @@ def _criterion(key: Key, views: Views) -> None:
         if not profile.allowed.all():
             [lines["floor not met"]] = ax.plot(profile.x, profile.observed, ":", color=style.GREY)
         met = np.where(profile.allowed, profile.observed, np.nan)
-        [lines["on the rows"]] = ax.plot(profile.x, met, color=style.BLUE, linewidth=1.2)
+        [lines["on the rows"]] = ax.plot(profile.x, met, color=key.colour(), linewidth=1.2)
         if profile.fitted is not None:
             name = f"fitted ({result.choice.method})"
             met = np.where(profile.allowed, profile.fitted, np.nan)
-            [lines[name]] = ax.plot(profile.x, met, "--", color=style.VERMILION)
+            [lines[name]] = ax.plot(profile.x, met, "--", color=key.accent(style.VERMILION))
     for name, line in lines.items():
         key.add(line, name)
     if len(result.cuts) > 1:
         key.remark("one cut moves at a time")
     name = result.goal.criterion.name
-    ax.set_ylabel(wrapped(_CRITERION_NAMES.get(name, name), 36))
+    ax.set_ylabel(style.literal(_CRITERION_NAMES.get(name, name)))
     _finish(key, views, "Cut on ")
 
 
 def _resamples(key: Key, views: Views) -> None:
     found, result = views.resampled(), views.result
-    for counts in found.counts:
-        bars = key.ax.stairs(counts, found.edges, fill=True, color=style.SKY, alpha=0.8)
+    colour = key.colour()
+    bars = [key.ax.stairs(own, found.edges, fill=True, fc=(colour, 0.45)) for own in found.counts]
     if (drawn := result.resamples) and result.cuts:
-        key.add(bars, f"{drawn.count:,} resamples")
+        key.add(bars[0], f"the cut in each of {drawn.count:,} resamples")
+        if found.adjusted is not None:
+            lines = [key.ax.stairs(own, found.edges, color=colour) for own in found.adjusted]
+            key.add(lines[0], "as adjusted for the interval")
         if lacking := drawn.no_cut + drawn.other_shape:
             key.remark(f"{lacking:,} with no cut or another shape")
-    mark_cuts(key, result)
+    mark_cuts(key, result, found.axis)
     set_feature_axis(key, found.axis, f"Cut on {result.marker.feature}", "cuts")
     key.ax.set_ylabel("Resamples")
     key.ax.locator_params(axis="y", integer=True)
@@ -190,22 +211,26 @@ def _grey_zone(key: Key, views: Views) -> None:
     ax, grey, axis = key.ax, views.result.grey_zone, views.axis
     if not grey:
         raise InputError("There is no grey zone to draw. Give `grey_zone` to `cutpoint`.")
-    ax.set_ylabel(draw_classes(key, views))
+    draw_classes(key, views, [*grey.rule_out.cuts, *grey.rule_in.cuts])
     if grey.zone:
-        low, high = np.clip(grey.zone, axis.low, axis.high)
-        band = ax.axvspan(low, high, color=style.GREY, alpha=0.25, linewidth=0, zorder=0)
+        low, high = np.clip(axis.cut_places(grey.zone), axis.low, axis.high)
+        shade = key.accent(style.GREY)
+        band = ax.axvspan(low, high, color=shade, alpha=0.25, linewidth=0, zorder=0)
         key.add(band, f"grey zone: {grey.share_text}")
     else:
         key.remark("no grey zone")
-    for found, name, floor, dashes in (
-        (grey.rule_out, "rule-out", f"sensitivity ≥ {grey.sensitivity:g}", ":"),
-        (grey.rule_in, "rule-in", f"specificity ≥ {grey.specificity:g}", "-."),
+    for found, label, name, floor, dashes in (
+        (grey.rule_out, grey.rule.negative, "out", f"sensitivity ≥ {grey.sensitivity:g}", ":"),
+        (grey.rule_in, grey.rule.positive, "in", f"specificity ≥ {grey.specificity:g}", "-."),
     ):
         if found.cuts:
-            line = ax.axvline(found.cut, color=style.INK, linestyle=dashes, linewidth=1.3)
-            key.add(line, f"{name} cut {found.rule.printed[0]} ({floor})")
+            [place] = axis.cut_places(found.cuts)
+            line = ax.axvline(place, color=key.accent(style.INK), linestyle=dashes, linewidth=1.3)
+            key.add(line, f"rule {name} if {condition(found.rule, label)} ({floor})")
         else:
-            key.remark(f"no {name} cut has {floor}")
+            key.remark(f"no rule-{name} cut has {floor}")
+    explain_halves(key, axis, grey.rule)
+    warn_of_noise(key, views.result)
     set_feature_axis(key, axis, views.result.marker.feature)
 
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bayescut.display.plots import style
-from bayescut.display.plots.marks import CLASS_COLOURS, Key
+from bayescut.display.plots.key import Key
 from bayescut.display.plots.side_by_side import draw_comparison
 from bayescut.io.records import Marker
 
@@ -38,7 +38,7 @@ def _points(ax: Axes, across: Marker, up: Marker) -> None:
     key = Key(ax)
     for code, label in enumerate((across.negative, across.positive)):
         rows = across.is_positive == code
-        colour, marker = CLASS_COLOURS[code], "os"[code]
+        colour, marker = key.colour(code), "os"[code]
         dots = ax.scatter(across.values[rows], up.values[rows], 12, colour, marker=marker, lw=0)
         key.add(dots, str(label))
     [line] = ax.plot([0, 1], [1, 0], color=style.INK)

@@ -1,7 +1,6 @@
 """A screen's ranking, and a grid of its best features."""
 
-from textwrap import fill
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,8 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from bayescut.core.errors import whole_number
-from bayescut.display.plots.marks import plain_log_ticks
-from bayescut.display.plots.style import BLUE, GREEN, GREY, INK, ORANGE, axes, literal, sheet
+from bayescut.display.plots.key import Key
+from bayescut.display.plots.layout import figure_legend
+from bayescut.display.plots.legend import Entry
+from bayescut.display.plots.marks import condition, set_feature_axis
+from bayescut.display.plots.style import GREEN, GREY, INK, axes, class_colours, literal, sheet
 from bayescut.display.screen_wording import shown_text
 
 if TYPE_CHECKING:
@@ -18,66 +20,58 @@ if TYPE_CHECKING:
     from bayescut.analyses.screen.result import Screening
     from bayescut.analyses.screen.winner import Winner
 
-_LONGEST_NAME = 30
 _FEWEST_DRAWN, _MOST_DRAWN = 20, 100
 
 
-def plot_ranking(found: "Screening", ax: Axes | None = None, count: int | None = None) -> Axes:
+def plot_ranking(
+    found: "Screening", ax: Axes | None = None, count: int | None = None, label: str | None = None
+) -> Axes:
     """The best features' Youden indexes, beside what to expect of the winner on new rows."""
     if count is None:
         count = min(max(len(found.discoveries), _FEWEST_DRAWN), _MOST_DRAWN)
     count = min(whole_number("count", count, 1, 200), found.n_features)
-    ax = axes(ax, (6.4, 2.2 + 0.22 * count))
+    key = Key(ax := axes(ax, (6.4, 2.2 + 0.22 * count)), label, found.outcome)
     names, youden, q, is_found, cuts = (
         found.columns[name][:count] for name in ("feature", "youden", "q_value", "discovery", "cut")
     )
     youden, fdr = np.nan_to_num(youden), found.options.fdr
-    ax.hlines(range(count), 0, youden, color=GREY, linewidth=0.6)
-    for rows, edge, face, label in (
-        (is_found, GREEN, GREEN, f"discovery (q ≤ {fdr:g})"),
-        (~is_found, GREY, "white", f"could be chance (q > {fdr:g})"),
+    figures = [
+        f"q = {value:.2g}, no cut" if np.isnan(cut) else f"q = {value:.2g}"
+        for value, cut in zip(q, cuts, strict=True)
+    ]
+    y = key.rows(names, figures, above=0.5)
+    ax.hlines(y, 0, youden, color=GREY, linewidth=0.6)
+    key.colours = key.colours if key.earlier else [GREEN]
+    for rows, edge, face, text in (
+        (is_found, key.colour(), key.colour(), f"discovery (q ≤ {fdr:g})"),
+        (~is_found, key.accent(GREY), "white", f"could be chance (q > {fdr:g})"),
     ):
         if rows.any():
-            ax.plot(youden[rows], rows.nonzero()[0], "o", color=edge, mfc=face, label=label)
-    for row in np.flatnonzero(np.isnan(cuts)).tolist():
-        ax.annotate("no cut", (0, row), (7, 0), textcoords="offset points", va="center", size=8)
-    shown = [0.0, *youden, *_plot_validation(ax, found.winner)]
-    for line in ax.lines:
-        line.set_clip_on(False)
+            [dots] = ax.plot(youden[rows], y[rows], "o", color=edge, mfc=face, clip_on=False)
+            key.add(dots, text)
+    shown = [0.0, *youden, *_plot_validation(key, found.winner, y[0] - 0.5)]
     ax.axvline(0, color=GREY, linewidth=0.8)
     ax.set_xlim(1.08 * min(shown), 1.08 * max(shown) or 1)
-    ax.set_ylim(count - 0.4, -1.1)
-    ax.set_yticks(range(count), [_short(name) for name in names])
-    ax.set_xlabel(
-        f"Youden index on these rows\nfor {_short(found.outcome)} = {_short(found.positive)}"
-    )
-    beside = ax.secondary_yaxis("right")
-    beside.set_yticks(range(count), [f"q = {value:.2g}" for value in q], fontsize="small")
-    beside.spines["right"].set_visible(False)
-    for side in (ax, beside):
-        side.tick_params(axis="y", length=0)
-    title = shown_text(found, count)
-    ax.legend(
-        loc="lower center",
-        bbox_to_anchor=(0.5, 1),
-        frameon=False,
-        title=title,
-        title_fontproperties={"weight": "bold"},
-    )
+    ax.set_xlabel(literal(f"Youden index on these rows, for {found.outcome} = {found.positive}"))
+    ax.tick_params(axis="y", length=0)
+    key.title = shown_text(found, count)
+    key.draw()
     return ax
 
 
-def _plot_validation(ax: Axes, winner: "Winner") -> tuple[float, ...]:
+def _plot_validation(key: Key, winner: "Winner", y: float) -> tuple[float, ...]:
     """Draw the winner's interval just above its row, and return the limits."""
     if not (validated := winner.validated):
         return ()
     limits = validated.intervals["youden"]
     label = f"the first, cross-validated, {100 * validated.confidence_level:g}% CI"
+    look: dict[str, Any] = {"color": key.accent(INK), "clip_on": False}
     if winner.is_discovery:
         ends = [limits[0], validated.youden, limits[1]]
-        ax.plot(ends, [-0.5] * 3, "D-", color=INK, markersize=5, markevery=[1], label=label)
+        [line] = key.ax.plot(ends, [y] * 3, "D-", markersize=5, markevery=[1], **look)
     else:  # a point would read as a promise
-        ax.plot(limits, [-0.5] * 2, "|-", color=INK, label=label)
+        [line] = key.ax.plot(limits, [y] * 2, "|-", **look)
+    key.add(line, label)
     return limits
 
 
@@ -88,52 +82,41 @@ def plot_leaders(found: "Screening", figure: Figure | None = None) -> Figure:
     rows = -(-count // columns)
     if figure is None:
         figure = sheet((1 + 2.7 * columns, 0.8 + 2.15 * rows))
+    labels = found.negative, found.positive
+    colours = class_colours(labels)
+    grid = figure.add_gridspec(rows, columns)
     for place, leader in enumerate(found.leaders):
-        ax = figure.add_subplot(rows, columns, place + 1)
+        key = Key(ax := figure.add_subplot(grid[place]))
         is_found = found.columns["discovery"][place]
-        _plot_leader(ax, leader, INK if is_found else GREY)
-        youden, q = found.columns["youden"][place], found.columns["q_value"][place]
-        cut = literal(leader.rule.condition.removeprefix(leader.rule.feature)).replace(">=", "≥")
-        name, cut = _short(leader.rule.feature), cut.strip() or "(no cut)"
-        title = f"{name} {cut}" if len(name + cut) < _LONGEST_NAME else f"{name}\n{fill(cut, 30)}"
-        index = f"Youden {youden:z.2f}, " if leader.rule.cuts else ""
+        _plot_leader(key, leader, colours, INK if is_found else GREY)
+        youden, q, rule = (
+            found.columns["youden"][place],
+            found.columns["q_value"][place],
+            leader.rule,
+        )
+        title = literal(condition(rule, rule.positive) or f"{rule.feature} (no cut)")
+        index = f"Youden {youden:z.2f}, " if rule.cuts else ""
         verdict = "discovery" if is_found else "could be chance"
         ax.set_title(f"{title}\n{index}q = {q:.2g}\n{verdict}", fontsize=9)
-    labels = [_short(label) for label in (found.negative, found.positive)]
-    title = f"{shown_text(found, count)}\n{_short(found.outcome)}"
-    legend = figure.legend(
-        ax.patches, labels, title=title, loc="outside upper center", ncols=2, frameon=False
-    )
-    legend.get_title().set_multialignment("center")
-    figure.supylabel("Share of the class", fontsize=10)
+        ax.set_ylabel("" if place % columns else "Share of the class", fontsize=9)
+        key.draw(legend=False)
+    names = [literal(f"{found.outcome} = {label}") for label in labels]
+    entries = [Entry(None, shown_text(found, count), is_caution=True)]
+    figure_legend(figure, [*entries, *map(Entry, ax.patches, names)], "upper")
     return figure
 
 
-def _plot_leader(ax: Axes, leader: "Leader", ink: str) -> None:
-    for shares, colour, hatch in zip(leader.shares, (BLUE, ORANGE), (None, "////"), strict=True):
+def _plot_leader(key: Key, leader: "Leader", colours: list[str], ink: str) -> None:
+    ax, axis = key.ax, leader.axis
+    for shares, colour, hatch in zip(leader.shares, colours, (None, "////"), strict=True):
         face = (colour, 0.3)
         ax.stairs(shares, leader.edges, fill=True, fc=face, ec=colour, linewidth=1, hatch=hatch)
-    for cut in leader.rule.cuts:
-        ax.axvline(cut, color=ink, linestyle="--", linewidth=1.2)
-    axis, remarks = leader.axis, []
-    if grades := leader.rule.grades:
-        ax.set_xticks(range(1, len(grades) + 1), map(_short, grades), rotation=30, ha="right")
-    elif axis.log:
-        ax.set_xscale("log")
-        plain_log_ticks(ax.xaxis, 30 * axis.high / axis.low)  # a small panel holds fewer ticks
-        remarks.append("log scale")
-    else:
-        ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5], integer=leader.is_whole))
-    if outside := axis.below + axis.above:
-        remarks.append(f"{outside:,} out of view")
-    ax.set_xlabel("; ".join(remarks), fontsize=7)
+    for place in axis.cut_places(leader.rule.cuts):
+        ax.axvline(place, color=ink, linestyle="--", linewidth=1.2)
+    ax.tick_params(which="both", labelsize=8)
+    set_feature_axis(key, axis, "")
+    remarks = ["log scale"] if axis.log else []
+    ax.set_xlabel("; ".join([*remarks, *(entry.text for entry in key.entries)]), fontsize=7)
     ax.spines[["top", "right"]].set_visible(False)
     ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5]))
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    ax.tick_params(labelsize=8)
-
-
-def _short(name: object) -> str:
-    """Both ends of a long name, since either may tell it from its neighbours."""
-    text, half = str(name), _LONGEST_NAME // 2
-    return literal(text if len(text) <= _LONGEST_NAME else f"{text[: half - 1]}…{text[-half:]}")

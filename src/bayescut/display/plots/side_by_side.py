@@ -2,33 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 
 from bayescut.core.summary import p_text
 from bayescut.display import wording
 from bayescut.display.plots import style
-from bayescut.display.plots.marks import (
-    Key,
-    class_name,
-    plain_log_ticks,
-    set_feature_axis,
-    short,
-    warn_of_noise,
-    wrapped,
-)
+from bayescut.display.plots.key import Key
+from bayescut.display.plots.marks import class_name, explain_halves, set_feature_axis, warn_of_noise
+from bayescut.display.plots.text import height_of, wrap
+from bayescut.display.plots.ticks import plain_log_ticks
 
 if TYPE_CHECKING:
     from bayescut.analyses.result import Cutpoint
     from bayescut.analyses.subgroups import Subgroups
     from bayescut.analyses.sweep import Sweep
-
-_COLOURS = (style.BLUE, style.ORANGE, style.GREEN, style.PURPLE, style.SKY, style.VERMILION)
+    from bayescut.analyses.views.axis import Axis
+    from bayescut.core.types import Floats
+    from bayescut.rules.rule import Rule
 
 
 def draw_comparison(
@@ -36,111 +33,151 @@ def draw_comparison(
     skipped: Mapping[str, str],
     ax: Axes | None = None,
     truth: float | None = None,
+    label: str | None = None,
 ) -> Axes:
     """Draw each method's cuts with their intervals, and the true cut where that is known."""
     rows, first = {**results, **dict.fromkeys(skipped)}, next(iter(results.values()))
-    known = () if truth is None else (truth,)
-    key = _forest(ax, rows, first, known, f"true cut {truth}")
+    key = Key(_forest_axes(ax, len(rows)), label, first.marker.feature)
+    figures = [_figures(result) for result in rows.values()]
+    _forest(key, rows, figures, first, [] if truth is None else [truth], f"true cut {truth}")
     warn_of_noise(key, first)
     key.draw()
     return key.ax
 
 
 def draw_subgroups(
-    subgroups: Subgroups, ax: Axes | None = None, overall: Cutpoint | None = None
+    subgroups: Subgroups,
+    ax: Axes | None = None,
+    overall: Cutpoint | None = None,
+    label: str | None = None,
 ) -> Axes:
     """Draw each group's cuts with their intervals, and those of all rows if they are given."""
     rows = {**subgroups.results, **dict.fromkeys(subgroups.skipped)}
     like = overall or next(iter(subgroups.results.values()), None)
-    key = _forest(ax, rows, like, overall.cuts if overall else (), "all rows")
-    if not np.isnan(subgroups.p_value):
-        key.remark(f"difference: {p_text(subgroups.p_value)}")
-    key.ax.set_ylabel(wrapped(subgroups.by, 20))
+    key = Key(_forest_axes(ax, len(rows)), label, like.marker.feature if like else "")
+    places = overall.views.cut_places()[:, 0].tolist() if overall else []
+    name = f"all rows: {', '.join(_bounds(overall))}" if overall else ""
+    figures = [_figures(result) + _doubt(result) for result in rows.values()]
+    _forest(key, rows, figures, like, places, name)
+    key.remark(subgroups.summary().headline)
+    if overall:
+        warn_of_noise(key, overall)
+    key.ax.set_ylabel(style.literal(subgroups.by))
     key.draw()
     return key.ax
 
 
+def _forest_axes(ax: Axes | None, rows: int) -> Axes:
+    return style.axes(ax, (7.2, 1.5 + 0.34 * max(rows, 3)))
+
+
 def _forest(
-    ax: Axes | None,
+    key: Key,
     rows: Mapping[Any, Cutpoint | None],
+    figures: Sequence[str],
     like: Cutpoint | None,
-    reference: tuple[float, ...],
+    reference: Sequence[float],
     reference_name: str,
-) -> Key:
+) -> None:
     """A row for each result, its cuts pointing to the positive side, and its figures beside it."""
-    ax = style.axes(ax, (7.2, 1.5 + 0.34 * max(len(rows), 3)))
-    key, results = Key(ax), [result for result in rows.values() if result]
-    dots = {}
-    for place, result in enumerate(rows.values()):
+    ax, colour, dots = key.ax, key.colour(), {}
+    for y, result in zip(key.rows(list(rows), figures), rows.values(), strict=True):
         if result is None:
             continue
-        for index, cut in enumerate(result.cuts):
+        for index, (cut, *ends) in enumerate(result.views.cut_places()):
             rising = result.rule.low_is_positive == bool(index % 2)
-            ax.plot(result.intervals[index], [place] * 2, color=style.BLUE)
-            [dots[rising]] = ax.plot(cut, place, "<>"[rising], color=style.BLUE, markersize=7)
-    ax.set_yticks(range(len(rows)), [style.literal(short(name, 30)) for name in rows])
-    ax.set_ylim(len(rows) - 0.4, -0.6)
-    figures = ax.secondary_yaxis("right")
-    figures.set_yticks(range(len(rows)), map(_figures, rows.values()), size="small")
-    figures.spines["right"].set_visible(False)
-    figures.tick_params(length=0, pad=8)
+            ax.plot(ends, [y, y], color=colour)
+            [dots[rising]] = ax.plot(cut, y, "<>"[rising], color=colour, markersize=7)
     if like is None:
-        return key
+        return
     for rising, dot in dots.items():
         key.add(dot, f"{class_name(like, True)} {'above' if rising else 'below'}")
     if dots and like.resamples:
-        key.add(Line2D([], [], color=style.BLUE), wording.level_text(like))
-    if dots and like.study.is_whole:
-        key.remark(f"figures rounded up to whole {'grades' if like.rule.grades else 'scores'}")
-    lines = [ax.axvline(cut, color=style.GREY, linestyle="--", zorder=1) for cut in reference]
-    if lines:
+        key.add(Line2D([], [], color=colour), wording.level_text(like))
+    shade = key.accent(style.GREY)
+    if lines := [ax.axvline(cut, color=shade, linestyle="--", zorder=1) for cut in reference]:
         key.add(lines[0], reference_name)
-    marks = [*reference, *(mark for result in results for mark in result.views.cut_marks())]
-    set_feature_axis(key, like.views.around(marks), f"Cut on {like.marker.feature}")
-    return key
+    results = [result for result in rows.values() if result and result.cuts]
+    axis = like.views.around([*reference, *(m for own in results for m in own.views.cut_marks())])
+    if results:
+        explain_halves(key, axis, results[0].rule)
+    set_feature_axis(key, axis, f"Cut on {like.marker.feature}")
+
+
+def _bounds(result: Cutpoint) -> list[str]:
+    """Each cut with the side of it that is positive, such as "≥ 2"."""
+    rule, bounds = result.rule, []
+    for index, cut in enumerate(rule.printed):
+        rising = rule.low_is_positive == bool(index % 2)
+        is_past = cut.startswith(">") and not rule.grades
+        bounds.append(f"{'≤>'[rising]} {cut[1:]}" if is_past else f"{'<≥'[rising]} {cut}")
+    return bounds
 
 
 def _figures(result: Cutpoint | None) -> str:
     if not (result and result.cuts):
         return "no cut" if result else "not analysed"
-    if len(result.cuts) > 2:
-        return f"{len(result.cuts)} cuts"
     return "\n".join(
-        f"{cut} ({wording.interval_text(result, index)})" if result.resamples else cut
-        for index, cut in enumerate(result.rule.printed)
+        f"{bound} ({wording.interval_text(result, index)})" if result.resamples else bound
+        for index, bound in enumerate(_bounds(result))
     )
 
 
-def draw_sweep(sweep: Sweep, ax: Axes | None = None) -> Axes:
+def _doubt(result: Cutpoint | None) -> str:
+    """A further line for a group whose own cut may be chance."""
+    if not (result and result.cuts):
+        return ""
+    if not result.separates:
+        return f"\nno evidence ({p_text(result.p_value)})"
+    return "\nmay be chance" if result.may_be_chance else ""
+
+
+def draw_sweep(sweep: Sweep, ax: Axes | None = None, label: str | None = None) -> Axes:
     """Draw the cuts against the cost ratio, with a line for each prevalence."""
-    key = Key(ax := style.axes(ax))
-    order = np.argsort(sweep.cost_ratios)
-    ratios, looks = np.array(sweep.cost_ratios)[order], zip(cycle(_COLOURS), cycle("os^Dv"))
-    for prevalence, row, (colour, marker) in zip(
-        sweep.prevalences, sweep.rules, looks, strict=False
-    ):
-        # Only cuts that face the same way, and are as many such from the low end, are joined.
-        tracks: dict[tuple[bool, int], list[float]] = {}
-        for at, rule in enumerate(row[index] for index in order):
-            for index, cut in enumerate(rule.cuts):
-                track = rule.low_is_positive == bool(index % 2), index // 2
-                tracks.setdefault(track, [np.nan] * len(row))[at] = cut
-        look: dict[str, Any] = {"color": colour, "marker": marker, "markersize": 4.5}
-        for places in tracks.values():
-            ax.plot(ratios, places, **look)
-        key.add(Line2D([], [], **look), f"prevalence {prevalence:.3g}")
-    if not all(rule.cuts for row in sweep.rules for rule in row):
+    result, order = sweep.result, np.argsort(sweep.cost_ratios)
+    key, axis = Key(ax := style.axes(ax), label, result.marker.feature), result.views.axis
+    ratios, rules = np.array(sweep.cost_ratios)[order], [r for row in sweep.rules for r in row]
+    for index, (row, marker) in enumerate(zip(sweep.rules, cycle("os^Dv"))):
+        look: dict[str, Any] = {"color": key.colour(index), "marker": marker, "ls": key.dashes}
+        for cuts in _tracks([row[at] for at in order]):
+            ax.plot(ratios, axis.cut_places(cuts), markersize=4.5, **look)
+        key.add(Line2D([], [], ms=4.5, **look), f"prevalence {sweep.prevalences[index]:.3g}")
+    if not all(rule.cuts for rule in rules):
         key.remark("no point where no cut is best")
-    cuts = [cut for row in sweep.rules for rule in row for cut in rule.cuts]
-    if grades := sweep.rules[0][0].grades:
-        ax.set_yticks(range(1, len(grades) + 1), [wrapped(grade, 20) for grade in grades])
-    elif cuts and max(cuts) / 30 > min(cuts) > 0:
-        ax.set_yscale("log")
-        plain_log_ticks(ax.yaxis, max(cuts) / min(cuts))
+    places = axis.cut_places([cut for rule in rules for cut in rule.cuts])
+    if first := next((rule for rule in rules if rule.cuts), None):
+        explain_halves(key, result.views.around(places.tolist()), first)
+    warn_of_noise(key, result)
+    _set_cut_axis(key, axis, places)
     ax.set_xscale("log")
     ax.set_xlim(ratios[0] / 1.25, ratios[-1] * 1.25)
     plain_log_ticks(ax.xaxis, ratios[-1] / ratios[0])
     ax.set_xlabel("Cost of a miss over that of a false alarm")
-    ax.set_ylabel(wrapped(f"Cut on {sweep.rules[0][0].feature}", 36))
+    ax.set_ylabel(style.literal(f"Cut on {result.marker.feature}"))
     key.draw()
     return ax
+
+
+def _tracks(rules: Sequence[Rule]) -> list[list[float]]:
+    """Only cuts that face the same way, and are as many such from the low end, are joined."""
+    tracks: dict[tuple[bool, int], list[float]] = {}
+    for at, rule in enumerate(rules):
+        for index, cut in enumerate(rule.cuts):
+            track = rule.low_is_positive == bool(index % 2), index // 2
+            tracks.setdefault(track, [np.nan] * len(rules))[at] = cut
+    return list(tracks.values())
+
+
+def _set_cut_axis(key: Key, axis: Axis, places: Floats) -> None:
+    ax = key.ax
+    ax.autoscale(axis="y")
+    if axis.grades:
+        room, font = key.panel.place()[0] / 3, FontProperties()
+        words = [wrap(style.literal(grade), font, room) for grade in axis.grades]
+        ax.set_yticks(range(1, len(words) + 1), words)
+        key.panel.least_height = len(words) * max(height_of(word, font) + 4 for word in words)
+    elif len(places) and places.max() / 30 > places.min() > 0 and not key.earlier:
+        ax.set_yscale("log")
+        plain_log_ticks(ax.yaxis, places.max() / places.min())
+    elif len(places) and places.min() <= 0:
+        ax.set_yscale("linear")

@@ -1,29 +1,59 @@
-"""What all figures share: colours, users' text and its fonts, new axes and saving."""
+"""What all figures share: colours, users' text, new axes and saving."""
 
-from collections.abc import Iterable
-from contextlib import suppress
-from functools import cache
+import re
+from collections.abc import Iterable, Sequence
+from itertools import cycle
 from typing import Any, cast
 
 import matplotlib as mpl
-from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
-from matplotlib.text import Text
 
 from bayescut.core.output import whole_file
 from bayescut.core.state import is_off_screen, settings_lock
 from bayescut.core.summary import printable
 from bayescut.core.types import FilePath
+from bayescut.display.plots.layout import Fitting
+from bayescut.display.plots.text import add_fonts
 
 FORMATS = (".png", ".svg", ".pdf")
+_DPI = 300  # what journals ask for. A PNG records it, and so opens at the size it was drawn
 _UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, YELLOW = "#CC79A7", "#56B4E9", "#F0E442"
 INK, GREY = "#222222", "#888888"
+_RED, _CYAN, _VIOLET, _BROWN, _LIME = "#C41212", "#4DE8F0", "#4B1FD1", "#6B4A00", "#6FDC1E"
+_BLACK, _MAGENTA = "#262626", "#E619E6"
+# For lines, colours that show on white. For classes, ones that stay apart as tints too.
+LINE_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, VERMILION, SKY, _VIOLET, _BROWN, _MAGENTA, _BLACK)
+_CLASS_COLOURS = (
+    *(BLUE, ORANGE, GREEN, PURPLE, YELLOW, _RED, _CYAN, _VIOLET, _BROWN, _LIME, _BLACK, _MAGENTA),
+    *("#FF6E3A", "#004D40", "#B8B8FF", "#7A0045"),
+)
+_NAMED = {
+    **{"blue": BLUE, "orange": ORANGE, "green": GREEN, "pink": PURPLE, "yellow": YELLOW},
+    **{"red": _RED, "cyan": _CYAN, "purple": _VIOLET, "violet": _VIOLET, "brown": _BROWN},
+    **{"lime": _LIME, "black": _BLACK, "magenta": _MAGENTA, "grey": GREY, "gray": GREY},
+    "amber": ORANGE,
+}
+
+
+def class_colours(labels: Sequence[object]) -> list[str]:
+    """A colour for each class. One that is named after a colour gets that colour.
+
+    >>> class_colours(["green", "other", "Blue team"]) == [GREEN, ORANGE, BLUE]
+    True
+    """
+    named: dict[int, str] = {}
+    for index, label in enumerate(labels):
+        words = re.findall(r"[a-z]+", str(label).lower())
+        if own := [_NAMED[w] for w in words if w in _NAMED and _NAMED[w] not in named.values()]:
+            named[index] = own[0]
+    others = cycle(colour for colour in _CLASS_COLOURS if colour not in named.values())
+    return [named.get(index) or next(others) for index in range(len(labels))]
 
 
 def literal(text: object) -> str:
@@ -35,8 +65,13 @@ class Sheet(Figure):
     """A figure that can write in any script that an installed font has, however it is saved."""
 
     def draw(self, renderer: RendererBase) -> None:
-        _add_fonts(self)
+        add_fonts(self)
         super().draw(renderer)
+
+    def savefig(self, fname: Any, **options: Any) -> None:
+        if mpl.rcParams["savefig.dpi"] == "figure":  # the user has set no resolution of their own
+            options.setdefault("dpi", _DPI)
+        super().savefig(fname, **options)
 
     def save(self, path: FilePath) -> None:
         """Write a PNG, SVG or PDF file, just as the command line does."""
@@ -51,42 +86,14 @@ class Sheet(Figure):
         return super()._repr_html_()
 
 
-def _add_fonts(figure: Figure) -> None:
-    """Follow each text's font with others, where it lacks some of the letters."""
-    for text in figure.findobj(Text):
-        if not text.get_text().isascii():
-            own = font_manager.findfont(text.get_fontproperties())
-            families = [*text.get_fontfamily(), *_fallbacks(own, text.get_text())]
-            text.set_fontfamily(list(dict.fromkeys(families)))
-
-
-@cache
-def _fallbacks(path: str, text: str) -> tuple[str, ...]:
-    def lacking(path: str, letters: set[str]) -> set[str]:
-        font = font_manager.get_font(path)
-        return {letter for letter in letters if not font.get_char_index(ord(letter))}
-
-    missing = lacking(path, set(text) - {"\n"})
-    names: list[str] = []
-    fonts = font_manager.fontManager.ttflist
-    for font in sorted(fonts, key=lambda font: ("Sans" not in font.name, font.name)):
-        # The Last Resort font has a box for every letter.
-        is_plain = (font.style, font.weight) == ("normal", 400) and "Resort" not in font.name
-        if missing and is_plain:
-            with suppress(OSError, RuntimeError):  # matplotlib's list outlives a removed font
-                if (rest := lacking(font.fname, missing)) != missing:
-                    missing, names = rest, [*names, font.name]
-    return tuple(names)
-
-
 def sheet(size: tuple[float, float]) -> Sheet:
     """A new figure. It is pyplot's, so that notebooks and `plt.show` find it, unless off screen."""
     if is_off_screen.get():
-        return Sheet(figsize=size, layout="constrained")
+        return Sheet(figsize=size, layout=Fitting(size))
     from matplotlib import pyplot
 
     with settings_lock:  # two threads could otherwise be given the same figure
-        return cast(Sheet, pyplot.figure(figsize=size, layout="constrained", FigureClass=Sheet))
+        return cast(Sheet, pyplot.figure(figsize=size, layout=Fitting(size), FigureClass=Sheet))
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
@@ -99,11 +106,11 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
 
 def save(figure: Figure, path: FilePath, inputs: Iterable[FilePath | None] = ()) -> None:
     """Write a PNG, SVG or PDF file, whole or not at all."""
-    _add_fonts(figure)
+    add_fonts(figure)
     # Journals ask for TrueType fonts. With a fixed salt and no date, every run writes one file.
     with (
         whole_file(path, FORMATS, inputs) as scratch,
         settings_lock,
         mpl.rc_context({"pdf.fonttype": 42, "svg.hashsalt": "bayescut"}),
     ):
-        figure.savefig(scratch, dpi=200, metadata=_UNDATED.get(scratch.suffix.lower()))
+        figure.savefig(scratch, dpi=_DPI, metadata=_UNDATED.get(scratch.suffix.lower()))
