@@ -222,8 +222,9 @@ def test_the_demo_does_both_jobs_and_its_next_step_works(cli):
     assert done.status == 0
     assert len(list(Path("new folder/demo").glob("*.png"))) == 2
     assert "Bayes error: 0." in done.out
-    cuts = re.findall(r"^  \w+ +(0\.\d+) .* (0\.\d+) +0\.\d+ to", done.out, re.MULTILINE)
+    cuts = re.findall(r"^  \w+\*? +(0\.\d+) .* (0\.\d+) +0\.\d+ to", done.out, re.MULTILINE)
     assert np.array(cuts, dtype=float) == pytest.approx(np.full((8, 2), 0.5), abs=0.15)
+    assert re.findall(r"^  (\w+)\*", done.out, re.MULTILINE) == ["normal", "boxcox", "logistic"]
     _, *step = shlex.split(done.out.splitlines()[-1])
     assert cli(*step, "--json").json()["cuts"] == pytest.approx([float(cuts[0][0])], abs=1e-3)
 

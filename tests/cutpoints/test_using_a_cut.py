@@ -79,7 +79,7 @@ def test_each_group_is_analysed_by_itself(draw):
     x[group == "c"] += 1
     group[:3] = "d"
     found = bc.cutpoint(x, y, by=group, method="normal", n_resamples=400).subgroups
-    assert found.skipped == {"d": "All its 3 rows are False."}
+    assert found.skipped == {"d": "All its 3 rows are y = False."}
     for label, result in found.results.items():
         assert result.cut == bc.cutpoint(x[group == label], y[group == label], method="normal").cut
     for pair in found.differences:

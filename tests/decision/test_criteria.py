@@ -93,7 +93,7 @@ def test_floors_are_met_on_the_rows(method):
     [
         (bc.Floor("youden", 0.95), "No cut meets the floor (youden >= 0.95)."),
         (bc.Floor("sensitivity", 0.99, confidence=0.95), "No cut meets the floor (the lower 95%"),
-        (bc.Floor("ppv", 0.3), "Calling everyone True meets the floor"),
+        (bc.Floor("ppv", 0.3), "Calling everyone y = True meets the floor"),
     ],
 )
 def test_a_floor_that_gives_no_cut_says_why(method, floor, reason):

@@ -115,7 +115,7 @@ def test_the_paragraph_states_method_origin_version_and_seed(method):
 def test_the_paragraph_claims_nothing_that_was_not_done():
     result = bc.cutpoint(X, Y, criterion="f1", direction="higher", n_resamples=0)
     text = " ".join(methods_text(result).paragraphs)
-    assert "maximise f1" in text
+    assert "maximise the F1 score" in text
     assert "one-sided" in text
     for absent in ("bootstrap", "validated", "pair of cut-offs", "subgroup", "grey", "excluded"):
         assert absent not in text

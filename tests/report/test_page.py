@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from matplotlib.image import imread
+from PIL import Image
 
 import bayescut as bc
 from bayescut.display import wording
@@ -69,7 +70,9 @@ def test_figures_download_from_the_keyboard(full, visit):
         saved.append(download.value.path().read_bytes())
     assert "Sensitivity" in "".join(ElementTree.fromstring(saved[0]).itertext())
     pixels = imread(io.BytesIO(saved[1]))
-    assert pixels.shape[1] == 1500
+    inches = float(ElementTree.fromstring(saved[0]).get("width").removesuffix("pt")) / 72
+    assert pixels.shape[1] == round(300 * inches)
+    assert Image.open(io.BytesIO(saved[1])).info["dpi"] == pytest.approx((300, 300), abs=0.01)
     assert pixels[..., :3].std() > 0.05
 
 

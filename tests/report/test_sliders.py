@@ -40,7 +40,7 @@ def check(shown, result, rule, prevalence=None, ratio=1):
     table = goal.table(cells.tp / goal.positives, cells.tn / goal.negatives)
     wanted = {name: getattr(table, name) for name in (*METRICS, "tp", "fp", "fn", "tn")}
     wanted["cost"] = goal.value(table)
-    assert shown["rule"] == str(rule)
+    assert shown["rule"] == rule.naming("y")
     for name in (*METRICS, "cost"):
         # An exact half may round either way, by the order of the operations.
         near = [wording.figure(wanted[name] * (1 + error)) for error in (-1e-12, 1e-12)]
@@ -188,7 +188,7 @@ def test_the_cheapest_is_the_librarys_bayes_rule(drive, max_cuts):
     move(page, "#ratio", "2 : 1")
     page.locator("#cut-1").press("Home")
     best = estimate(x, y, max_cuts=max_cuts, criterion="bayes", prevalence=0.3, cost_fn=2)
-    assert page.inner_text("#cheapest").endswith(f"{best.rule}.")
+    assert page.inner_text("#cheapest").endswith(best.rule.naming("y") + ".")
     page.click("#to-cheapest")
     check(page.evaluate(READ), result, best.rule, 0.3, 2)
 

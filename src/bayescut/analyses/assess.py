@@ -93,8 +93,8 @@ def assess(
 def _assessed(rule: Rule, study: Study, settings: AssessSettings, stated: Any) -> Cutpoint:
     goal, notes = settings.goal(study), []
     prespecified = (
-        f"The rule ({rule}) was stated for the analysis: its cut-off was not chosen from these "
-        "data, and so is prespecified in the terms of STARD."
+        f"The rule ({rule.naming(study.marker.outcome)}) was stated for the analysis: its cut-off "
+        "was not chosen from these data, and so is prespecified in the terms of STARD."
     )
     methods = [Statement(prespecified, ("stard",))]
     if settings.direction == "auto" and not isinstance(stated, Rule):

@@ -29,9 +29,12 @@ class Comparison(Result):
         return next(iter(self.results.values()))
 
     def summary(self) -> Summary:
+        observed = wording.observed_text(self.first.observed)
         parts: list[str | Table] = [
             f"{self.first.choice.remark} {wording.prevalence_text(self.first)}",
             wording.rules_table("Method", self.results),
+            *wording.misfit_key(self.results.values()),
+            *([observed] if observed and "empirical" not in self.results else []),
             *(f"{name} was not run. {reason}" for name, reason in self.skipped.items()),
             "Choose a method before looking: picking the best row flatters its figures. "
             + wording.account(self.first, self.first.marker.notes),

@@ -20,6 +20,7 @@ from bayescut.outcomes.binary.methods.base import Estimate, Method
 from bayescut.outcomes.binary.optimism import score_resamples
 from bayescut.outcomes.binary.performance import Confusion, rule_table
 from bayescut.outcomes.binary.study import Study
+from bayescut.outcomes.binary.titles import floors_title, title
 from bayescut.rules.rule import Rule
 
 
@@ -50,9 +51,11 @@ def choice_of(study: Study, goal: Goal, method: Method, estimate: Estimate) -> C
             "The method 'empirical' uses only their rank.",
         )
     costs = f", {study.costs_text(goal)}" if goal.has_costs else ""
+    floors = " and ".join(map(str, criterion.floors))
+    aim = title(criterion).removeprefix("the ") + (f" with {floors}" if floors else "")
     return Choice(
         method=method.name,
-        remark=f"Criterion: {criterion.name}{costs}.",
+        remark=f"Criterion: {aim}{costs}.",
         reason=None if estimate.rules.first_cuts else _reason(study, goal, estimate),
         notes=notes,
         methods=tuple(_search_methods(study, goal, method, bool(estimate.rules.first_cuts))),
@@ -98,7 +101,7 @@ def _reason(study: Study, goal: Goal, estimate: Estimate) -> str:
     marker, (lowest, highest) = study.marker, study.sample.range
     if lowest == highest:
         return f"{marker.feature} is constant: every row has the value {lowest:g}."
-    everyone = marker.positive if estimate.rules.low_is_positive[0] else marker.negative
+    everyone = study.class_name(bool(estimate.rules.low_is_positive[0]))
     side = "" if goal.direction == "auto" else f" with {goal.direction} values positive"
     if floors := " and ".join(map(str, goal.criterion.floors)):
         if goal.without_a_cut()[1] > -np.inf:
@@ -117,20 +120,19 @@ def _reason(study: Study, goal: Goal, estimate: Estimate) -> str:
         )
     name = goal.criterion.name
     hint = f" Put a floor on {name} instead." if name in ("sensitivity", "specificity") else ""
-    return f"By the criterion '{name}', no cut{side} beats calling everyone {everyone}.{hint}"
+    return f"By {title(goal.criterion)}, no cut{side} beats calling everyone {everyone}.{hint}"
 
 
 def _search_methods(study: Study, goal: Goal, method: Method, has_cut: bool) -> Iterator[Statement]:
-    aim = f"{'maximise' if goal.criterion.maximize else 'minimise'} {goal.criterion.name}"
+    criterion = goal.criterion
+    aim = f"{'maximise' if criterion.maximize else 'minimise'} {title(criterion)}"
+    aim += floors_title(criterion)
     cites: tuple[str, ...] = ()
-    if goal.criterion == CRITERIA["youden"]:
-        aim = "maximise the Youden index (sensitivity + specificity - 1)"
-        cites = ("youden", *method.cites)
+    if criterion == CRITERIA["youden"]:
+        aim, cites = f"{aim} (sensitivity + specificity - 1)", ("youden", *method.cites)
     elif goal.has_costs:
         aim = f"minimise the expected cost, with {study.costs_text(goal)}"
-    options = ", ".join(f"{k} = {value}" for k, value in vars(method).items() if value is not None)
-    how = f"{method.description} ({options})" if options else method.description
-    yield Statement(f"We sought the cut-off that would {aim}, by {how}.", cites)
+    yield Statement(f"We sought the cut-off that would {aim}, by {method.described()}.", cites)
     if method.uses_values and (study.marker.rows.below_limit or study.marker.rows.above_limit):
         yield Statement("The method took values past a detection limit as the limit's value.")
     yield from method.further_steps(goal)
@@ -148,7 +150,7 @@ def _shape(goal: Goal) -> str:
     if goal.direction != "auto":
         side = f"{goal.direction.capitalize()} values were specified as positive"
     if (goal.direction, goal.max_cuts) == ("auto", "auto"):
-        return f"{side}, and a second cut-off was allowed only if they clearly supported one."
+        return f"{side}, and a second cut-off was allowed only if the data clearly supported one."
     most = goal.max_cuts
     allowed = "one cut-off was" if most in (1, "auto") else f"up to {most} cut-offs were"
     return f"{side}, and {allowed} allowed."

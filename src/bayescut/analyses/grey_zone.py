@@ -108,12 +108,12 @@ class GreyZone(Result):
                 f"{title}: {self.share_text} left in doubt ({wording.level_text(like)} with these "
                 f"cuts: {' to '.join(map(wording.percent, self.interval))})."
             )
-        parts: list[str | Table] = [f"Rule: {self.rule}.", self._counts_table(), self._cuts_table()]
+        parts: list[str | Table] = [self._rule_text(), self._counts_table(), self._cuts_table()]
         if self.zone is None and self.rule_out.cuts != self.rule_in.cuts:
             parts.append("These two ranges overlap: any one cut between them meets both floors.")
         for name, found in (("rule-out", self.rule_out), ("rule-in", self.rule_in)):
             if found.nearest and not found.cuts:
-                nearest = wording.other_rule_text(found.nearest)
+                nearest = wording.other_rule_text(found, found.nearest)
                 parts.append(f"The nearest to a {name} cut is {nearest}.")
             elif found.floors and found.cuts:
                 chance = wording.chances_text(found.floors)
@@ -123,13 +123,28 @@ class GreyZone(Result):
         return Summary(headline, parts)
 
     def methods(self) -> Iterator[Statement]:
-        if self.wanted:
-            sensitivity, specificity = (f"{100 * floor:g}%" for floor in self.wanted)
-            yield Statement(
-                "A grey zone was sought between two observed cut-offs, also chosen from these "
-                f"data: the most specific with a sensitivity of at least {sensitivity}, and the "
-                f"most sensitive with a specificity of at least {specificity}."
-            )
+        if not self.wanted:
+            return
+        sensitivity, specificity = (f"{100 * floor:g}%" for floor in self.wanted)
+        yield Statement(
+            "We also searched the observed values for a rule-out cut-off, the most specific with a "
+            f"sensitivity of at least {sensitivity}, and for a rule-in cut-off, the most sensitive "
+            f"with a specificity of at least {specificity}."
+        )
+        sides = (("rule-out", self.rule_out), ("rule-in", self.rule_in))
+        lacking = " or ".join(name for name, found in sides if not found.cuts)
+        if self.zone is None:
+            yield Statement("A single cut-off met both aims, so no observation was left in doubt.")
+        elif lacking:
+            yield Statement(f"There was no {lacking} cut-off, so the grey zone was left open.")
+        else:
+            yield Statement("The values between the two formed the grey zone.")
+
+    def _rule_text(self) -> str:
+        text = f"Rule: {self.rule.naming(self.rule_out.marker.outcome)}."
+        if self.wanted and not self.rule_out.separates:
+            return f"{text} {wording.evidence(self.rule_out)} Do not rely on these cuts."
+        return text
 
     def _counts_table(self) -> Table:
         rule, (negatives, positives) = self.rule, self.counts

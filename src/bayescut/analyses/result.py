@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
+from bayescut.analyses.checks import ObservedOptimum, observed_optimum, shape_check
 from bayescut.analyses.estimation import choice_of, estimate_of, uncertainty_of
 from bayescut.analyses.settings import AssessSettings, Settings
 from bayescut.core.errors import Argument, InputError
@@ -22,6 +23,7 @@ from bayescut.outcomes.binary.methods.base import Estimate, Method
 from bayescut.outcomes.binary.methods.catalogue import METHODS
 from bayescut.outcomes.binary.nearby import Nearby, nearby
 from bayescut.outcomes.binary.performance import Confusion, rule_table, searched_performance
+from bayescut.outcomes.binary.shape import ShapeCheck
 from bayescut.outcomes.binary.significance import marker_significance
 from bayescut.outcomes.binary.study import Study
 from bayescut.outcomes.binary.table import TwoByTwo
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
 
     from bayescut.analyses.grey_zone import GreyZone
     from bayescut.analyses.subgroups import Subgroups
+    from bayescut.analyses.sweep import Sweep
     from bayescut.analyses.views.axis import Scale
     from bayescut.analyses.views.curves import Views
 
@@ -50,7 +53,7 @@ class Cutpoint(Result):
         The cut or rule that `assess` was given; None after a search.
     selection
         How a screen chose the feature among many; empty if it did not.
-    subgroups, grey_zone
+    subgroups, grey_zone, sweep
         None unless asked for.
     confident, nearest
         Under a floor, the rule that meets it with confidence. Where none does, or none meets it at
@@ -70,6 +73,7 @@ class Cutpoint(Result):
     selection: str = ""
     subgroups: "Subgroups | None" = None
     grey_zone: "GreyZone | None" = None
+    sweep: "Sweep | None" = None
     confident: OtherRule | None = None
     nearest: OtherRule | None = None
 
@@ -229,6 +233,21 @@ class Cutpoint(Result):
         level = self.level
         return tuple(nearby(self.sample, cut, level) for cut in self.cuts)
 
+    @cached_property
+    def observed(self) -> ObservedOptimum | None:
+        """The best cut on the rows themselves; None for "empirical", and for a stated cut."""
+        return observed_optimum(self.study, self.settings, self.rule)
+
+    @cached_property
+    def shape(self) -> ShapeCheck | None:
+        """The test of the shape that "normal", "boxcox" or "logistic" assumes; otherwise None."""
+        return shape_check(self.study, self.settings, self.estimate.fit)
+
+    @property
+    def misfits(self) -> bool:
+        """Whether the rows reject the shape that the method assumes."""
+        return bool(self.shape and self.shape.is_rejected)
+
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader of the result should know."""
@@ -255,6 +274,8 @@ class Cutpoint(Result):
                 "nearest": self.nearest,
                 "crossings": self.crossings,
                 "optima": self.optima,
+                "observed": self.observed,
+                "shape": self.shape,
                 "nearby": self.nearby,
                 "feature": self.marker.feature,
                 "outcome": self.marker.outcome,
@@ -272,6 +293,7 @@ class Cutpoint(Result):
                 "rows": self.rows,
                 "notes": self.notes,
             }
+            | ({"sweep": self.sweep} if self.sweep else {})
         )
         return content
 

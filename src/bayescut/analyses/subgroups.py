@@ -20,7 +20,7 @@ from bayescut.engine.plans import Units
 from bayescut.io.records import Marker, Rows
 from bayescut.outcomes.binary.study import Study
 from bayescut.outcomes.binary.table import ratio
-from bayescut.rules.printing import written
+from bayescut.rules.printing import class_text, written
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -49,7 +49,8 @@ class Difference:
 class Subgroups(Result):
     """The `results` by group, the groups `skipped` with the reason, and the `differences`.
 
-    Two groups are compared where their rules have the same direction and number of cuts.
+    Two groups are compared where the marker separates the classes in both, and their rules have the
+    same direction and number of cuts. Cuts that were found in noise differ by chance alone.
     """
 
     by: str
@@ -65,9 +66,12 @@ class Subgroups(Result):
     def summary(self) -> Summary:
         parts: list[str | Table] = []
         headline = f"Subgroups by {self.by}: the difference between their cuts was not tested."
+        if self.results and not any(found.separates for found in self.results.values()):
+            headline = f"Subgroups by {self.by}: no evidence of a cut in any, so none are compared."
         if self.results:
             first = next(iter(self.results.values()))
             parts.append(wording.rules_table(self.by, self.results))
+            parts += wording.misfit_key(self.results.values())
             if self.differences:
                 parts.append(self._differences_table(first))
             if not np.isnan(self.p_value):
@@ -77,21 +81,27 @@ class Subgroups(Result):
         compared = {label for d in self.differences for label in (d.first, d.second)}
         notes = [f"{label} was not analysed. {reason}" for label, reason in self.skipped.items()]
         for label, found in self.results.items():
-            if len(self.results) > 1 and label not in compared:
-                notes.append(f"{label} has no cut of the same shape as another group's.")
             if not found.separates:
-                notes.append(f"In {label}: {wording.evidence(found)}")
+                notes.append(f"In {label}: {wording.evidence(found)} Do not rely on a cut there.")
+            elif len(self.results) > 1 and label not in compared:
+                notes.append(f"No other group has evidence of a cut of the same shape as {label}.")
             notes += [f"In {label}: {caution}" for caution in wording.doubts(found)]
         return Summary(headline, [*parts, " ".join(notes)] if notes else parts)
 
     def methods(self) -> Iterator[Statement]:
-        yield Statement(f"The analysis was repeated in each subgroup of {self.by}.")
+        if self.results:
+            groups = ", ".join(map(str, self.results))
+            yield Statement(f"The analysis was repeated in subgroups of {self.by} ({groups}).")
+        for label, reason in self.skipped.items():
+            why = reason.partition(". ")[0].removesuffix(".")  # a remedy may follow the cause
+            yield Statement(f"The subgroup {label} could not be analysed ({why}).")
         if not np.isnan(self.p_value):
             is_shared = any(found.study.units for found in self.results.values())
             drawn = "resamples of the same clusters" if is_shared else "independent resamples"
             yield Statement(
-                f"Their cut-offs were compared in pairs by the differences between {drawn}, with "
-                "Holm's correction.",
+                "Where the marker was associated with the outcome in both of two subgroups, their "
+                f"cut-offs were compared by the differences between {drawn}, with Holm's "
+                "correction.",
                 ("holm",),
             )
 
@@ -139,7 +149,8 @@ def find_subgroups(whole: Study, settings: Settings) -> Subgroups:
             results[label] = Cutpoint.search(study, own)
         except InputError as error:
             skipped[label] = str(error)
-    found = [d for pair in combinations(results.items(), 2) for d in _differences(*pair)]
+    supported = [(label, own) for label, own in results.items() if own.separates]
+    found = [d for pair in combinations(supported, 2) for d in _differences(*pair)]
     return Subgroups(str(marker.by), results, skipped, _with_holm(found))
 
 
@@ -155,7 +166,7 @@ def _shared_units(whole: Study, seed: int) -> Units | None:
 def _part(marker: Marker, members: Bools) -> Marker:
     values, is_positive = marker.values[members], marker.is_positive[members]
     if is_positive.all() or not is_positive.any():
-        only = marker.positive if is_positive.any() else marker.negative
+        only = class_text(marker.outcome, marker.positive if is_positive.any() else marker.negative)
         raise InputError(f"All its {len(values):,} rows are {only}.")
     rows = Rows(
         read=len(values),
@@ -171,6 +182,7 @@ def _part(marker: Marker, members: Bools) -> Marker:
         groups=None,
         by=None,
         notes=(),
+        given={},
         weighting=marker.weighting.of_rows(members),
         follow_up=marker.follow_up and marker.follow_up.of_rows(members),
     )

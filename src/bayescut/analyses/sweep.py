@@ -12,7 +12,8 @@ from bayescut.analyses.result import Cutpoint
 from bayescut.analyses.settings import Settings
 from bayescut.core.errors import InputError, between
 from bayescut.core.progress import track
-from bayescut.core.summary import Result, Summary, Table, plain
+from bayescut.core.summary import Result, Statement, Summary, Table, plain
+from bayescut.rules.printing import class_text
 from bayescut.rules.rule import Rule
 
 if TYPE_CHECKING:
@@ -43,12 +44,23 @@ class Sweep(Result):
             ]
             for ratio, *rules in zip(self.cost_ratios, *self.rules, strict=True)
         ]
-        headline = f"When to call {self.rules[0][0].positive}, by the method '{self.method}'"
+        positive = class_text(self.result.marker.outcome, self.rules[0][0].positive)
+        headline = f"When to call {positive}, by the method '{self.method}'"
         meaning = "The cost ratio is the cost of a miss over that of a false alarm."
         return Summary(headline, [Table(header, rows), meaning])
 
     def to_dict(self) -> dict[str, Any]:
         return {name: plain(value) for name, value in vars(self).items() if name != "result"}
+
+    def methods(self) -> tuple[Statement, ...]:
+        ratios = ", ".join(f"{ratio:.3g}" for ratio in self.cost_ratios)
+        prevalences = ", ".join(f"{100 * prevalence:.3g}%" for prevalence in self.prevalences)
+        text = (
+            "The cut-off with the least expected cost was found by the same method, without "
+            f"intervals, for each ratio of the cost of a miss to that of a false alarm ({ratios}) "
+            f"at each prevalence ({prevalences})."
+        )
+        return (Statement(text),)
 
     def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
         """Draw the cut against the cost ratio, a line for each prevalence."""

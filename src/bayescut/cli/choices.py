@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from bayescut.cli.options import flag, number_or_text, take
+from bayescut.cli.options import number_or_text, take
 from bayescut.core.errors import InputError, choose
-from bayescut.core.options import option, options_of
+from bayescut.core.options import flag, option, options_of
 from bayescut.core.output import check_target
 from bayescut.core.types import FilePath
 from bayescut.outcomes.binary.criteria import CRITERIA, FBeta, Floor

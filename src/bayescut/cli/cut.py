@@ -1,14 +1,13 @@
 """`bayescut cut`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import bayescut as bc
 from bayescut.analyses.result import Cutpoint
 from bayescut.analyses.settings import AssessSettings, Further, Settings
-from bayescut.analyses.sweep import Sweep
 from bayescut.cli.choices import (
     TUNABLE,
     CriterionFlags,
@@ -16,12 +15,11 @@ from bayescut.cli.choices import (
     check_outputs,
     take_methods,
 )
-from bayescut.cli.options import Cells, InputPath, flag, number_or_text, take, take_file, with_flags
+from bayescut.cli.options import Cells, InputPath, number_or_text, take, take_file, with_flags
 from bayescut.cli.outcomes import OUTCOME_FLAGS, take_outcome
 from bayescut.cli.printing import note, show
 from bayescut.core.errors import InputError, between
-from bayescut.core.options import option, options_of
-from bayescut.core.summary import Result, Summary
+from bayescut.core.options import flag, option, options_of
 from bayescut.io.roles import RowOptions
 
 _Kind: TypeAlias = Literal[
@@ -45,9 +43,11 @@ class _SweepFlags:
                 if not self.sweep:
                     raise InputError(f"{flag(name)} has no effect without --sweep. Give both.")
 
-    def run(self, result: Cutpoint) -> Sweep | None:
+    def added_to(self, result: Cutpoint) -> Cutpoint:
+        if not self.sweep:
+            return result
         given = {"cost_ratios": self.sweep_ratios, "prevalences": self.sweep_prevalences}
-        return bc.sweep(result, **{k: v for k, v in given.items() if v}) if self.sweep else None
+        return replace(result, sweep=bc.sweep(result, **{k: v for k, v in given.items() if v}))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,12 +83,12 @@ class _Output:
             raise InputError("--plot-scale has no effect on the plot 'sweep'. Leave it out.")
         check_outputs([source], [self.plot], self.report, self.save)
 
-    def write(self, result: Cutpoint, sweep: Sweep | None) -> None:
+    def write(self, result: Cutpoint) -> None:
         if self.plot:
             from bayescut.display.plots import style
 
-            if sweep and self.plot_kind == "sweep":
-                ax: Any = sweep.plot()
+            if result.sweep and self.plot_kind == "sweep":
+                ax: Any = result.sweep.plot()
             else:
                 ax = result.plot(
                     kind=self.plot_kind or "densities", scale=self.plot_scale or "auto"
@@ -98,24 +98,9 @@ class _Output:
             result.report(self.report)
         if self.save:
             (result.grey_zone or result).rule.save(self.save)
-        show(_Swept(result, sweep) if sweep else result, self.json)
+        show(result, self.json)
         for path in filter(None, (self.plot, self.report, self.save)):
             note(f"Wrote {path}")
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class _Swept(Result):
-    """A result with its sweep, printed as one."""
-
-    result: Cutpoint
-    sweep: Sweep
-
-    def summary(self) -> Summary:
-        first, second = self.result.summary(), self.sweep.summary()
-        return Summary(first.headline, [*first.parts, second.headline, *second.parts])
-
-    def to_dict(self) -> dict[str, Any]:
-        return self.result.to_dict() | {"sweep": self.sweep.to_dict()}
 
 
 @with_flags(
@@ -152,10 +137,10 @@ def cut(file: InputPath, /, *, x: str, y: str, at: Cells = (), **options: Any) -
                 f"--at states the cut, so {' and '.join(unused)} can have no effect. Leave that "
                 "out, or leave out --at to search for a cut."
             )
-        output.write(bc.assess(list(map(number_or_text, at)), x, y, data=data, **options), None)
+        output.write(bc.assess(list(map(number_or_text, at)), x, y, data=data, **options))
         return
     sweep = _SweepFlags(**take(options, _SweepFlags))
     build_criterion(options)
     [options["method"]] = take_methods(options, [options.get("method", Settings.method.name)])
     result = bc.cutpoint(x, y, data=data, **options)
-    output.write(result, sweep.run(result))
+    output.write(sweep.added_to(result))

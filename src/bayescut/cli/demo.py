@@ -62,6 +62,8 @@ def _cutpoints(found: Sequence["Comparison"]) -> Summary:
         ]
         for name, result in comparison.results.items():
             rows[name] += [f"{result.cut:.3f}", wording.span(result.intervals[0])]
+            if result.misfits:
+                rows[name][0] = wording.marked(name, result)
     first = found[0].first
     sensitivity, specificity = (
         wording.figure(first.metrics[name].validated) for name in ("sensitivity", "specificity")
@@ -72,10 +74,9 @@ def _cutpoints(found: Sequence["Comparison"]) -> Summary:
             f"{_ROWS:,} points are uniform in the unit square, and R where x1 + x2 <= 1. "
             f"Seen through either feature alone, the true cut is {_TRUE_CUT}.",
             Table(header, list(rows.values())),
+            *wording.misfit_key(own for one in found for own in one.results.values()),
             f"The default method's rule is: {first.rule}. On new points, expect sensitivity "
-            f"{sensitivity} and specificity {specificity} (at the true cut both are 0.75). The "
-            "methods normal, boxcox and logistic assume a shape that these classes do not have, "
-            "and their narrow intervals do not allow for that.",
+            f"{sensitivity} and specificity {specificity} (at the true cut both are 0.75).",
         ],
     )
 

@@ -12,18 +12,9 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args, get_origin
 from cyclopts import Group, Parameter
 
 from bayescut.core.errors import Argument, InputError
-from bayescut.core.options import Function, options_of
+from bayescut.core.options import Function, flag, options_of
 from bayescut.io.marks import as_number
 from bayescut.io.options import File
-
-# Where a flag is not the parameter's own name.
-_FLAGS = {"rng": "seed", "event": "positive", "status": "y"}
-_FLAGS |= {f"n_{n}": n for n in ("resamples", "permutations", "folds", "jobs")}
-
-
-def flag(name: str) -> str:
-    """The flag of a parameter."""
-    return "--" + _FLAGS.get(name, name).replace("_", "-")
 
 
 def spell(argument: Argument) -> str:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from bayescut.cli.options import flag, take
+from bayescut.cli.options import take
 from bayescut.core.errors import InputError
-from bayescut.core.options import option
+from bayescut.core.options import flag, option
 from bayescut.io.survival import Survival
 
 

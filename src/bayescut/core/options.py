@@ -11,6 +11,15 @@ from bayescut.core.errors import choose
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Where a flag is not the parameter's own name.
+_FLAGS = {"rng": "seed", "event": "positive", "status": "y"}
+_FLAGS |= {f"n_{n}": n for n in ("resamples", "permutations", "folds", "jobs")}
+
+
+def flag(name: str) -> str:
+    """The flag of a parameter on the command line."""
+    return "--" + _FLAGS.get(name, name).replace("_", "-")
+
 
 def option(default: Any, help: str, *, python: str = "", hash: bool = True) -> Any:
     """A field with its help, and what more there is to say in Python."""

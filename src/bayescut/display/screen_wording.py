@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from bayescut.core.errors import listing
 from bayescut.core.summary import Summary, Table
+from bayescut.display.wording import figure, misfit_text, observed_text
 
 if TYPE_CHECKING:
     from bayescut.analyses.screen.result import Screening
@@ -22,6 +23,7 @@ def summary(found: "Screening") -> Summary:
     if len(found.discoveries) > count:
         where = "The table, the report and the JSON list them all."
         parts.insert(1, f"{shown_text(found, count)} are shown. {where}")
+    parts += filter(None, [misfit_text(found.shape), observed_text(found.observed)])
     if not found.options.is_youden:
         parts.append(found.choice.remark)
     parts += [" ".join([str(found.rows), *weighting_text(found)]), *_skipped(found), *found.notes]
@@ -37,7 +39,7 @@ def headline(found: "Screening") -> str:
         claim = f"{count or 'None'} of {total:,} features separates"
     if total == 1:
         claim = "1 of 1 feature separates" if count else "The one feature does not separate"
-    classes = f"{found.positive} from {found.negative}"
+    classes = " from ".join(found.study.class_name(side) for side in (True, False))
     return f"{claim} {classes} at a false discovery rate of {found.options.fdr * 100:g}%."
 
 
@@ -50,12 +52,13 @@ def ranking(found: "Screening", count: int) -> Table:
         condition = rule.condition.removeprefix(f"{rule.feature} ") or "no cut"
         verdict = "yes" if found.columns["discovery"][rank] else "no"
         rows.append([rule.feature, condition, *cells, verdict])
-    return Table(["feature", f"{found.positive} if", *(shown[n] for n in names), "discovery"], rows)
+    when = f"{found.study.class_name(True)} if"
+    return Table(["feature", when, *(shown[name] for name in names), "discovery"], rows)
 
 
 def _cell(column: str, value: Any) -> str:
-    style = "," if column == "rows_used" else ".2g" if column.endswith("_value") else "z.3f"
-    return "-" if isnan(value) else format(value, style)
+    style = "," if column == "rows_used" else ".2g" if column.endswith("_value") else ""
+    return format(value, style) if style and not isnan(value) else figure(value)
 
 
 def weighting_text(found: "Screening") -> list[str]:
@@ -76,7 +79,7 @@ def _skipped(found: "Screening") -> Iterator[str]:
 
 def limits_text(validated: "CrossValidated", name: str) -> str:
     low, high = validated.intervals[name]
-    return f"{100 * validated.confidence_level:g}% CI {low:z.2f} to {high:z.2f}"
+    return f"{100 * validated.confidence_level:g}% CI {figure(low, 2)} to {figure(high, 2)}"
 
 
 def winner_text(found: "Screening") -> str:
@@ -96,11 +99,12 @@ def winner_text(found: "Screening") -> str:
 
 def _finding(found: "Screening") -> str:
     winner, validated = found.winner, found.winner.validated
-    text = f"Best: {winner.rule}. Its Youden index is {winner.youden:.2f} on these rows"
+    text = f"Best: {winner.rule.naming(found.outcome)}. "
+    text += f"Its Youden index is {figure(winner.youden, 2)} on these rows"
     if validated is None:
         return f"{text}, which flatters it: it was not validated."
     youden, sensitivity, specificity = (
-        f"{getattr(validated, name):z.2f} ({limits_text(validated, name)})"
+        f"{figure(getattr(validated, name), 2)} ({limits_text(validated, name)})"
         for name in ("youden", "sensitivity", "specificity")
     )
     figures = f"{youden}, with sensitivity {sensitivity} and specificity {specificity}"

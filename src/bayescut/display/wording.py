@@ -1,33 +1,45 @@
 """A cutpoint in words and tables."""
 
 import math
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from bayescut.core.summary import Summary, Table, p_text
 from bayescut.core.types import Interval, Label
 from bayescut.outcomes.binary.table import METRICS
-from bayescut.rules.printing import written
+from bayescut.rules.printing import class_text, written
+from bayescut.rules.printing import is_bare as is_bare
 
 if TYPE_CHECKING:
+    from bayescut.analyses.checks import ObservedOptimum
     from bayescut.analyses.result import Cutpoint
     from bayescut.outcomes.binary.floors import FloorCheck, OtherRule
+    from bayescut.outcomes.binary.nearby import Nearby
+    from bayescut.outcomes.binary.shape import ShapeCheck
 
+MISFIT = "*"  # follows the name of a method whose shape the rows reject
+_ROUNDING = 1e-9  # a figure this near to 0 or 1 is that, but for the error of arithmetic
 _FEW_ROWS = 10
 _FEW_CALLS = 5
 _MOST_LISTED = 6
 _FEW_RESAMPLES_A_TAIL = 5
 
 
-def figure(value: float | None) -> str:
-    """A metric in about three digits."""
+def figure(value: float | None, places: int = 3) -> str:
+    """A metric to about so many places, and to more where it would otherwise read as 0 or as 1.
+
+    >>> figure(0.8302), figure(36.74), figure(0.9999), figure(0.000123), figure(0.997, places=2)
+    ('0.830', '36.7', '0.9999', '0.00012', '0.997')
+    """
     if value is None or math.isnan(value):
         return "-"
-    size = abs(value)
-    places = 3 if size < 2 else 2 if size < 10 else 1 if size < 100 else 0
-    if 1e-6 <= size < 1e-3:  # a PPV at a low prevalence keeps two digits
-        places = 7 if size < 1e-5 else 6 if size < 1e-4 else 5
+    size, unit = abs(value), 10.0**-places
+    if size >= 2:
+        places = 2 if size < 10 else 1 if size < 100 else 0
+    elif _ROUNDING < size < unit:  # a PPV at a low prevalence keeps two digits
+        places = 1 - math.floor(math.log10(size))
+    elif _ROUNDING < 1 - size <= unit / 2:
+        places = -math.floor(math.log10(1.5 * (1 - size)))
     return f"{value:z.{places}f}"
 
 
@@ -38,13 +50,8 @@ def percent(share: float) -> str:
     return f"{share:.{places}%}"
 
 
-def is_bare(label: Label) -> bool:
-    """Whether a label, such as 1 or yes, names no class unless the outcome is named too."""
-    return bool(re.fullmatch(r"[-+]?[\d.]+|true|false|yes|no", str(label), re.IGNORECASE))
-
-
 def outcome_text(result: "Cutpoint", label: Label) -> str:
-    return f"{result.marker.outcome} = {label}" if is_bare(label) else str(label)
+    return class_text(result.marker.outcome, label)
 
 
 def are_positive(result: "Cutpoint") -> str:
@@ -54,8 +61,7 @@ def are_positive(result: "Cutpoint") -> str:
 
 
 def rule_text(result: "Cutpoint") -> str:
-    marker = result.marker
-    return f"{marker.outcome} = {result.rule}" if is_bare(marker.positive) else str(result.rule)
+    return result.rule.naming(result.marker.outcome)
 
 
 def classes_text(result: "Cutpoint") -> str:
@@ -74,10 +80,13 @@ def level_text(result: "Cutpoint") -> str:
     return f"{100 * result.settings.confidence_level:g}% CI"
 
 
-def value_text(result: "Cutpoint", value: float, width: float = math.inf) -> str:
+def value_text(
+    result: "Cutpoint", value: float, width: float = math.inf, decimals: int | None = None
+) -> str:
     """A value of the feature that divides the rows as the exact one does.
 
-    It has enough digits to resolve the feature's spread, or a stated `width`.
+    It has enough digits to resolve the feature's spread, or a stated `width`, but no more than
+    any `decimals`.
     """
     if not math.isfinite(value):
         return figure(value)
@@ -89,17 +98,15 @@ def value_text(result: "Cutpoint", value: float, width: float = math.inf) -> str
     low, high = result.sample.gap(value)
     if value == math.ulp(0):  # the open end of a gap that starts at zero has no short rounding
         value = 10.0 ** math.floor(math.log10(max(min(high, spread) / 100, value)))
-    return written(value, low, high, spread)
+    return written(value, low, high, spread, decimals=decimals)
 
 
 def interval_text(result: "Cutpoint", index: int) -> str:
-    """The interval of a cut, written as the cut is: for a score, in whole numbers."""
+    """The interval of a cut, written as the cut is: no finer than the marker was recorded."""
     low, high = result.intervals[index]
     if math.isnan(low):
         return "-"
-    if result.study.is_whole and not result.rule.grades:
-        return f"{math.ceil(low)} to {math.ceil(high)}"
-    ends = [value_text(result, end, high - low) for end in (low, high)]
+    ends = [value_text(result, end, high - low, result.study.decimals) for end in (low, high)]
     if result.rule.grades:
         return " to ".join(ends)
     cut = result.rule.printed[index]
@@ -153,17 +160,18 @@ def chances_text(checks: Sequence["FloorCheck"]) -> str:
     return " and ".join(f"{odds(c.chance)} that {c.metric} >= {c.at_least:g}" for c in checks)
 
 
-def other_rule_text(other: "OtherRule") -> str:
+def other_rule_text(result: "Cutpoint", other: "OtherRule") -> str:
     figures = {"sensitivity": other.sensitivity, "specificity": other.specificity}
     figures |= {check.metric: check.value for check in other.floors}
     listed = ", ".join(f"{name} {figure(value)}" for name, value in figures.items())
-    return f"{other.rule} (on these rows: {listed})"
+    return f"{other.rule.naming(result.marker.outcome)} (on these rows: {listed})"
 
 
 def floors_text(result: "Cutpoint") -> str:
     """How sure it is that the population meets the floor, and the rule to fall back on."""
     if not result.cuts:
-        return f"The nearest rule is {other_rule_text(result.nearest)}." if result.nearest else ""
+        nearest = result.nearest and other_rule_text(result, result.nearest)
+        return f"The nearest rule is {nearest}." if nearest else ""
     if not result.floors:
         return ""
     text = (
@@ -171,7 +179,7 @@ def floors_text(result: "Cutpoint") -> str:
     )
     sure = f"with {100 * result.settings.confidence_level:g}% confidence"
     if result.confident and result.confident.rule.printed != result.rule.printed:
-        return f"{text} To meet the floor {sure}, use {other_rule_text(result.confident)}."
+        return f"{text} To meet the floor {sure}, use {other_rule_text(result, result.confident)}."
     if not result.nearest:
         return text
     text += f" No cut meets it {sure} on these rows."
@@ -181,9 +189,19 @@ def floors_text(result: "Cutpoint") -> str:
     ):
         return f"{text} This rule comes nearest."
     return (
-        f"{text} The nearest rule is {other_rule_text(result.nearest)}, whose chance is "
+        f"{text} The nearest rule is {other_rule_text(result, result.nearest)}, whose chance is "
         f"{chances_text(result.nearest.floors)}."
     )
+
+
+def expectation(result: "Cutpoint") -> str:
+    """How well a searched rule does, in plain words; empty where that may be chance."""
+    found = [result.metrics[name].validated for name in ("sensitivity", "specificity")]
+    if not result.cuts or result.may_be_chance or found[0] is None or found[1] is None:
+        return ""
+    finds, clears = percent(found[0]), percent(found[1])
+    does = f"find {finds} of positives and clear {clears} of negatives"
+    return f"On new rows, expect the rule to {does}."
 
 
 def opening(result: "Cutpoint") -> tuple[str, str]:
@@ -193,7 +211,8 @@ def opening(result: "Cutpoint") -> tuple[str, str]:
         is_supported = result.separates and result.table.youden > 0
         return (rule, evidence(result)) if is_supported else (evidence(result), f"{rule}.")
     if result.separates:
-        return rule if result.cuts else f"No cut. {result.reason}", verdict(result)
+        lead = f"{verdict(result)} {expectation(result)}".strip()
+        return rule if result.cuts else f"No cut. {result.reason}", lead
     if result.cuts:
         lead = f"The best rule for these rows: {rule}."
         return f"{evidence(result)} Do not rely on the cut.", lead
@@ -233,17 +252,67 @@ def metrics_table(result: "Cutpoint") -> Table:
 
 
 def nearby_text(result: "Cutpoint") -> str:
+    """The share of positives on each side of each cut, and whether it bears the cut out."""
     if result.stated is not None:
         return ""
-    sentences, positive = [], are_positive(result)
-    for cut, near in zip(result.rule.printed, result.nearby, strict=True):
-        text = f"Of the {near.rows:,} rows nearest to {cut}, {percent(near.share)} {positive}"
+    sentences, calls = [], result.rule.calls
+    for index, (cut, near) in enumerate(zip(result.rule.printed, result.nearby, strict=True)):
+        text = f"Of the {near.rows:,} rows nearest to {cut}, {percent(near.share)}"
+        text += f" {are_positive(result)}"
         if not math.isnan(near.below + near.above):
             text += f" ({percent(near.below)} below the cut, {percent(near.above)} above)"
-        if near.expected is not None:
-            text += f"; at the true cut the share passes {percent(near.expected)}"
+            text += _nearby_verdict(near, is_rising=calls[index + 1] == 1)
         sentences.append(f"{text}.")
     return " ".join(sentences)
+
+
+def _nearby_verdict(near: "Nearby", is_rising: bool) -> str:
+    fewer, more = (near.below, near.above) if is_rising else (near.above, near.below)
+    if fewer > more:
+        return ": the reverse of the rule, so these rows do not confirm the cut's exact place"
+    if near.expected is None:
+        return ""
+    target = percent(near.expected)
+    if fewer <= near.expected <= more:
+        return f", either side of the {target} that the criterion aims at"
+    return f"; the criterion aims at {target}"
+
+
+def observed_text(observed: "ObservedOptimum | None") -> str:
+    """The best cut on the rows themselves, and why the method's own is another."""
+    if observed is None:
+        return ""
+    if not observed.cuts:
+        return "" if observed.sorts_alike else f"Observed optimum: no cut; ours {observed.reason}."
+    asides = [f"pROC: {observed.cuts[0]:.15g}"] if observed.is_standard else []
+    asides += [f"one of {observed.ties:,} that tie"] if observed.ties > 1 else []
+    where = observed.rule.condition + (f" ({'; '.join(asides)})" if asides else "")
+    index = f"{observed.index} {figure(observed.value)}"
+    return f"Observed optimum: {where}, {index}; ours {observed.reason}."
+
+
+def misfit_text(shape: "ShapeCheck | None") -> str:
+    """The caution for a method whose shape the rows reject."""
+    if not (shape and shape.is_rejected):
+        return ""
+    return (
+        f"The method assumes {shape.assumption}, which these rows reject "
+        f"({p_text(shape.p_value)}): its cut may be off by more than its interval shows."
+    )
+
+
+def marked(label: object, result: "Cutpoint | None") -> str:
+    """The name of a result's row in a table or a figure, marked if the method misfits."""
+    return f"{label}{MISFIT}" if result and result.misfits else str(label)
+
+
+def misfit_key(results: Iterable["Cutpoint"]) -> list[str]:
+    """What the mark means, if any of the results has it."""
+    text = (
+        f"{MISFIT} The rows reject the shape that the method assumes, so its cut may be off by "
+        "more than its interval shows."
+    )
+    return [text] if any(result.misfits for result in results) else []
 
 
 def rules_table(title: str, results: Mapping[Any, "Cutpoint"]) -> Table:
@@ -252,11 +321,11 @@ def rules_table(title: str, results: Mapping[Any, "Cutpoint"]) -> Table:
     kind = "validated" if any(result.resamples for result in results.values()) else "apparent"
     shown = ("sensitivity", "specificity", "youden")
     return Table(
-        [title, "Rows", f"{like.marker.positive} if", level_text(like), "Sens.", "Spec.",
+        [title, "Rows", f"{like.study.class_name(True)} if", level_text(like), "Sens.", "Spec.",
          f"Youden, {kind}"],
         [
             [
-                str(label),
+                marked(label, result),
                 f"{result.rows.used:,}",
                 result.rule.condition or "no cut",
                 intervals_text(result),
@@ -277,7 +346,8 @@ def doubts(result: "Cutpoint") -> Iterator[str]:
     for size, label in zip(sizes.effective, (marker.negative, marker.positive), strict=True):
         if round(size) < _FEW_ROWS:
             has = "has only" if result.sample.is_simple else "tells only as much as"
-            yield f"The class {label} {has} {round(size)} of the rows, so every figure is rough."
+            name = outcome_text(result, label)
+            yield f"The class {name} {has} {round(size)} of the rows, so every figure is rough."
     yield from result.study.doubts
     cells = result.confusion
     fewer = min(cells.tp + cells.fp, cells.fn + cells.tn)
@@ -301,7 +371,7 @@ def doubts(result: "Cutpoint") -> Iterator[str]:
 def cautions(result: "Cutpoint") -> Iterator[str]:
     """What else the method found, then the doubts."""
     found = result.resamples
-    yield from filter(None, [result.rule.caution, *result.choice.notes])
+    yield from filter(None, [result.rule.caution, misfit_text(result.shape), *result.choice.notes])
     if len(result.optima) > len(result.cuts):
         listed = result.optima[: _MOST_LISTED + 1]
         gaps = [" to ".join(value_text(result, end, b - a) for end in (a, b)) for a, b in listed]
@@ -321,16 +391,24 @@ def account(result: "Cutpoint", notes: Sequence[str]) -> str:
     return " ".join([str(result.rows), *result.study.weighting_text(), *notes])
 
 
-def summary(result: "Cutpoint") -> Summary:
-    headline, lead = opening(result)
+def settings_text(result: "Cutpoint") -> str:
+    """The method, the criterion and the prevalence."""
     method = f"Method: {result.choice.method}." if result.stated is None else ""
+    return " ".join(filter(None, [method, result.choice.remark, prevalence_text(result)]))
+
+
+def summary(result: "Cutpoint") -> Summary:
+    """What to do and how far to trust it, then the figures, and last how they were reached."""
+    headline, lead = opening(result)
+    misfit = misfit_text(result.shape)
     parts: list[str | Table] = [
-        " ".join(filter(None, [lead, method, result.choice.remark, prevalence_text(result)])),
-        *filter(None, [floors_text(result)]),
+        lead,
+        *filter(None, [misfit, floors_text(result)]),
         confusion_table(result),
         metrics_table(result),
-        f"{result.performance.remark} {nearby_text(result)}".strip(),
+        *filter(None, [observed_text(result.observed)]),
+        f"{settings_text(result)} {result.performance.remark} {nearby_text(result)}".strip(),
     ]
-    for extra in filter(None, (result.grey_zone, result.subgroups)):
+    for extra in filter(None, (result.grey_zone, result.subgroups, result.sweep)):
         parts += [extra.summary().headline, *extra.summary().parts]
-    return Summary(headline, [*parts, account(result, result.notes)])
+    return Summary(headline, [*parts, account(result, [n for n in result.notes if n != misfit])])

@@ -98,6 +98,7 @@ def _feature(
         notes=(*roles.account.notes(), *roles.notes, *limits.notes),
         grades=numbers.grades,
         weighting=weighting,
+        given=roles.given,
     )
     if not groups:
         return feature

@@ -58,6 +58,8 @@ class Feature:
     the float just over it. So they keep their rank, and no cut can fall inside a pooled range.
     `groups` indexes `group_labels`. `notes` say how the input was understood, where that matters.
     If the feature is a grade, `values` are the ranks 1 to k of the words in `grades`.
+    `given` has each role's column as it was named, such as "#3", or `...` if it came as cells. It
+    is empty where the rows are only a part of what was read.
     """
 
     values: Floats
@@ -74,6 +76,7 @@ class Feature:
     notes: tuple[str, ...] = ()
     grades: tuple[str, ...] = ()
     weighting: Weighting = field(default_factory=Weighting)
+    given: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

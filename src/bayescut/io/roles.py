@@ -51,7 +51,8 @@ class Roles:
     """Columns by role. Reading one leaves out, and counts, the rows that lack it.
 
     `given` maps each role to cells or to a name in `data`, and `features` are columns already.
-    An outcome of several columns brings a role for each.
+    An outcome of several columns brings a role for each. The attribute `given` keeps the names,
+    with `...` for cells.
     """
 
     def __init__(
@@ -64,6 +65,7 @@ class Roles:
             for name, cells in (outcome_columns(own) if role == "y" else {role: own}).items()
         }
         self.table: DataTable | None = None if data is None else open_table(data, given.values())
+        self.given = {role: cells if is_name(cells) else ... for role, cells in given.items()}
         # A cost may be the marker too, or serve for both classes. Other roles may not share.
         apart = {role: cells for role, cells in given.items() if role not in COSTS}
         self.columns = dict(zip(apart, pick(self.table, apart), strict=True))

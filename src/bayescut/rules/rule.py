@@ -16,7 +16,7 @@ from bayescut.core.summary import plain, printable
 from bayescut.core.types import Bools, FilePath, Floats, Label
 from bayescut.io.inputs import load_values
 from bayescut.io.records import Values
-from bayescut.rules.printing import number_text, roundings
+from bayescut.rules.printing import class_text, forms, number_text
 
 GREY_ZONE = "grey zone"
 _WHOLE_LINE = -math.inf, math.inf
@@ -139,6 +139,11 @@ class Rule:
         cases = [f"{label} if {self.when(label)}" for label in stated if self.when(label)]
         return printable(", ".join([*cases, f"otherwise {otherwise}"]))
 
+    def naming(self, outcome: str) -> str:
+        """The rule in words, with the outcome named beside labels such as 0 and 1."""
+        positive, negative = (class_text(outcome, own) for own in (self.positive, self.negative))
+        return str(replace(self, positive=positive, negative=negative))
+
     def __repr__(self) -> str:
         return f"<Rule: {self}>"
 
@@ -212,4 +217,4 @@ class Rule:
 def _is_written_as(cut: float, text: str) -> bool:
     """Whether the text is a rounding of the cut, as it is unless someone edited one of the two."""
     past_limit = f">{number_text(math.nextafter(cut, -math.inf))}"
-    return text in (str(math.ceil(cut)), past_limit, *map(number_text, (cut, *roundings(cut))))
+    return text == past_limit or text in forms(cut)

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bayescut.analyses.checks import ObservedOptimum, observed_optimum, shape_check
+from bayescut.analyses.estimation import estimate_of
 from bayescut.analyses.result import Cutpoint
 from bayescut.analyses.screen.cohort import Cohort
 from bayescut.analyses.screen.leaders import Leader
@@ -22,8 +24,9 @@ from bayescut.display import screen_wording
 from bayescut.engine.records import Choice
 from bayescut.io.records import Rows
 from bayescut.io.writing import write_table
+from bayescut.outcomes.binary.shape import ShapeCheck
 from bayescut.outcomes.binary.study import Study
-from bayescut.rules.printing import all_whole, number_text, written
+from bayescut.rules.printing import number_text, recorded_decimals, written
 from bayescut.rules.rule import Rule
 
 if TYPE_CHECKING:
@@ -76,6 +79,20 @@ class Screening(Result):
         """The features whose q-value is at most `fdr`, best first."""
         return tuple(self.columns["feature"][self.columns["discovery"]].tolist())
 
+    @cached_property
+    def observed(self) -> ObservedOptimum | None:
+        """The first feature's best cut on the rows themselves, if its rule came from a fit."""
+        rule = self.winner.rule
+        return observed_optimum(self.study, self.options, rule) if rule.cuts else None
+
+    @cached_property
+    def shape(self) -> ShapeCheck | None:
+        """The test, for the first feature, of any shape that the method assumes."""
+        if self.observed is None:
+            return None
+        fit = estimate_of(self.study, self.options.goal(self.study), self.options).fit
+        return shape_check(self.study, self.options, fit)
+
     @property
     def headline(self) -> str:
         return screen_wording.headline(self)
@@ -103,7 +120,7 @@ class Screening(Result):
 
     def to_dict(self) -> dict[str, Any]:
         names: tuple[str, ...] = ("winner", "discoveries", "skipped", "reasons", "analyses")
-        names += ("outcome", "positive", "negative", "rows", "notes")
+        names += ("outcome", "positive", "negative", "rows", "notes", "observed", "shape")
         cells = {name: _plain_column(column) for name, column in self.columns.items()}
         return {
             "cuts": list(self.winner.rule.cuts),
@@ -164,7 +181,7 @@ def _frame(columns: Mapping[str, NDArray[Any]], library: str) -> Any:
 
 def _printed(cut: float, low: float, high: float) -> str:
     """A cut in few digits, from its gap alone."""
-    text = written(cut, low, high, np.inf, all_whole(np.array([low, high])))
+    text = written(cut, low, high, np.inf, decimals=recorded_decimals(np.array([low, high])))
     is_past_limit = cut == np.nextafter(low, high)
     return min(text, f">{number_text(low)}", key=len) if is_past_limit else text
 

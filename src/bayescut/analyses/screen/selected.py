@@ -41,4 +41,4 @@ def _performance(
     for name, interval in folds.intervals.items() if folds else ():
         metrics[name] = replace(metrics[name], validated=getattr(folds, name), interval=interval)
     columns = {"apparent": "Apparent"} | ({"validated": "Validated"} if folds else {})
-    return Performance(metrics, columns, text, (Statement(text),))
+    return Performance(metrics, columns, text, (Statement(text, ("fdr", "fcr")),))

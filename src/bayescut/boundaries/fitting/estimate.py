@@ -22,6 +22,7 @@ from bayescut.core.types import FilePath
 from bayescut.io.inputs import load_points
 from bayescut.io.options import File
 from bayescut.io.records import Rows
+from bayescut.io.tables import is_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -47,8 +48,9 @@ class FittedBoundary(Result):
         The bootstrap band, or None with `n_resamples=0`.
     seed
         What reproduces the folds and the resamples.
-    file, options
-        The file that was read, if any, and the other arguments that give this result again.
+    file, given, options
+        The file that was read, if any, `X` and `y` as they named its columns (`...` for cells),
+        and the other arguments that give this result again.
     """
 
     model: Fitted
@@ -58,6 +60,7 @@ class FittedBoundary(Result):
     band: Band | None
     seed: int
     file: File | None
+    given: tuple[Any, Any]
     options: Mapping[str, Any]
 
     @property
@@ -184,7 +187,8 @@ def fit_boundary(
         "confidence_level": level,
         "rng": seed,
     }
-    return FittedBoundary(model, edge, error, validation, band, seed, file, used)
+    given = list(X) if file else ..., y if is_name(y) else ...
+    return FittedBoundary(model, edge, error, validation, band, seed, file, given, used)
 
 
 def _view_notes(edge: Boundary) -> Iterator[str]:

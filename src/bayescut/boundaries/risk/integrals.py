@@ -3,15 +3,16 @@
 Each way returns every true class's part of the risk, and a bound on the error of their sum.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import scipy
 
 from bayescut.boundaries.models.gaussians import Gaussians, exp, standardise
-from bayescut.boundaries.models.mixture import Mixture
 from bayescut.boundaries.tracing.classifiers import Classifier
 from bayescut.boundaries.tracing.plane import Plane, Trace, trace
 from bayescut.boundaries.tracing.probed import Effort
@@ -20,6 +21,9 @@ from bayescut.core.blocks import IN_CACHE, blocks
 from bayescut.core.errors import InputError, listing
 from bayescut.core.progress import track
 from bayescut.core.types import Floats, Ints
+
+if TYPE_CHECKING:
+    from bayescut.boundaries.models.mixture import Mixture
 
 Integral: TypeAlias = tuple[Floats, float]
 

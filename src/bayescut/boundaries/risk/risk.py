@@ -1,5 +1,7 @@
 """The Bayes error of a known model, and the true risk of any classifier under it."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
 from contextlib import suppress
@@ -8,8 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bayescut.boundaries.models.base import Model
-from bayescut.boundaries.models.mixture import Mixture
 from bayescut.boundaries.risk.integrals import Integral, all_over, by_sampling, in_plane, on_line
 from bayescut.boundaries.tracing.classifiers import Classifier, as_classifier
 from bayescut.boundaries.tracing.quadtree import TooIntricateError
@@ -20,6 +20,8 @@ from bayescut.core.types import Label, Seed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from bayescut.boundaries.models.mixture import Mixture
 
 _NOT_THE_TRUTH = (
     "The model was fitted to rows, and this figure takes its densities as true. The population's "
@@ -68,7 +70,7 @@ class Risk(Result):
         headline = f"{self.name} {self.text} ({within} {self.error:.2g}, by {self.method})"
         return Summary(headline, [Table(("true class", "its part"), rows), *self.notes])
 
-    def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
+    def plot(self, ax: Axes | None = None, *, label: str | None = None) -> Axes:
         """Draw each true class's part as a bar."""
         from bayescut.display.plots.lesson import plot_risk
 
@@ -90,6 +92,7 @@ def bayes_error(model: Mixture, *, rng: Seed = 0) -> Risk:
     --------
     Two unit normals 2 apart give Phi(-1).
 
+    >>> from bayescut import Mixture
     >>> round(bayes_error(Mixture([[0, 0], [2, 0]], 1, ["a", "b"])).value, 7)
     0.1586553
     """
@@ -128,6 +131,7 @@ def risk(classifier: Any, model: Mixture, *, level: float | None = None, rng: Se
 
     Examples
     --------
+    >>> from bayescut import Mixture
     >>> model = Mixture([[0, 0], [2, 0]], 1, ["a", "b"])
     >>> round(risk(lambda X: X[:, 0] - 0.5, model).value, 5)
     0.18767
@@ -140,7 +144,7 @@ def risk(classifier: Any, model: Mixture, *, level: float | None = None, rng: Se
 
 def known(model: Any) -> Mixture:
     """The mixture that a model stands for, as the truth."""
-    mixture = model.as_mixture() if isinstance(model, Model) else None
+    mixture: Mixture | None = model.as_mixture() if hasattr(model, "as_mixture") else None
     if mixture is None:
         raise InputError(
             f"The true model must be a Mixture, not a {type(model).__name__}. For the error of a "
@@ -181,4 +185,4 @@ def _aligned(model: Mixture, classifier: Classifier) -> Mixture:
         return model
     order = [model.features.index(name) for name in wanted]
     shape = model.means[:, order], model.covariances[:, order][:, :, order]
-    return Mixture(*shape, model.labels, model.weights, model.priors, costs=model.costs)
+    return type(model)(*shape, model.labels, model.weights, model.priors, costs=model.costs)

@@ -131,6 +131,7 @@ def boundary(
         points=None if given is None or y is None else (given[:, order[-2:]], y),
         strays=None if given is None or y is None else _strays(classifier, plane, given),
         sources=classifier.sources,
+        mixture=source if classifier.mixture is source and costs is level is None else None,
     )
 
 

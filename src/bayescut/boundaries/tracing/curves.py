@@ -17,6 +17,8 @@ from bayescut.io.tables import is_table
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from bayescut.boundaries.models.mixture import Mixture
+
 CURVE_SUFFIXES = (".csv", ".tsv", ".parquet", ".json")
 _MOST_ROWS = 12
 
@@ -67,6 +69,8 @@ class Boundary(Result):
         are drawn in, because of their other features. None if they are too many to tell apart.
     sources
         The files that the model came from, which are never overwritten.
+    mixture
+        The mixture whose own Bayes boundary this is; None for any other classifier.
     """
 
     curves: tuple[Curve, ...]
@@ -83,6 +87,7 @@ class Boundary(Result):
     points: tuple[Floats, Any] | None = None
     strays: Bools | None = None
     sources: tuple[Path, ...] = ()
+    mixture: "Mixture | None" = None
 
     def summary(self) -> Summary:
         spans = zip(self.features, self.window, strict=True)
@@ -165,9 +170,10 @@ class Boundary(Result):
 
     def report(self, path: FilePath) -> None:
         """Write a report: one HTML file that needs no network."""
+        from bayescut.boundaries.risk.risk import bayes_error
         from bayescut.display.report.boundary import write_boundary_report
 
-        write_boundary_report(self, path)
+        write_boundary_report(self, path, bayes_error(self.mixture) if self.mixture else None)
 
 
 def _span(low: float, high: float) -> str:

@@ -1,27 +1,32 @@
 """The report of a boundary, fitted to rows or traced from a model."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bayescut.core.output import check_target
 from bayescut.core.state import off_screen
-from bayescut.core.summary import Table
+from bayescut.core.summary import Statement, Table
 from bayescut.core.types import FilePath
 from bayescut.display.report import calls
 from bayescut.display.report.citing import Citations, exclusions, software
 from bayescut.display.report.figures import picture
 from bayescut.display.report.page import REPORT_SUFFIXES, Code, Page, Part, Section, rows_section
+from bayescut.display.wording import figure, percent
 
 if TYPE_CHECKING:
     from bayescut.boundaries.fitting.estimate import FittedBoundary
     from bayescut.boundaries.fitting.validation import CrossValidation
+    from bayescut.boundaries.models.mixture import Mixture
+    from bayescut.boundaries.risk.risk import Risk
     from bayescut.boundaries.tracing.curves import Boundary
 
 _METHODS = {
     "auto": "averaging Bayesian Gaussian mixtures and Gaussian processes by how well they "
     "predicted observations left out",
     "kde": "a Gaussian kernel density for each class",
-    "mixture": "a Gaussian mixture for each class, its size and covariance chosen by BIC",
+    "mixture": "a Gaussian mixture for each class, its size and covariance chosen by the Bayesian "
+    "information criterion",
     "qda": "quadratic discriminant analysis",
     "lda": "linear discriminant analysis",
     "naive-bayes": "Gaussian naive Bayes",
@@ -33,21 +38,52 @@ _BAND_CAPTION = "In the grey band, refits to resampled rows disagree."
 
 
 @off_screen()
-def write_boundary_report(edge: "Boundary", path: FilePath) -> None:
-    """Write the report of a boundary that was traced, and nothing more."""
+def write_boundary_report(edge: "Boundary", path: FilePath, error: "Risk | None" = None) -> None:
+    """Write the report of a traced boundary. That of a mixture comes with its Bayes `error`."""
     check_target(path, REPORT_SUFFIXES, edge.sources)
-    summary = edge.summary()
-    Page(
+    page = Page(
         kind="Boundary report",
         subject=" and ".join(edge.features),
-        headline=summary.headline,
+        headline=edge.summary().headline,
         verdict="This shows where the classifier's call changes, not how often the call is right.",
         sections=[
             Section("Figure", [picture(edge.plot().figure, "boundary", _CAPTION)]),
             Section("Curves and regions", _regions(edge)),
             Section("Methods paragraph", [Citations().prose([*_tracing(edge), software()])]),
         ],
-    ).write(path)
+    )
+    (_of_mixture(page, edge, edge.mixture, error) if edge.mixture and error else page).write(path)
+
+
+def _of_mixture(page: Page, edge: "Boundary", model: "Mixture", error: "Risk") -> Page:
+    """The page of a mixture's Bayes boundary, with its error, priors and costs."""
+    called = "most probable class" if model.costs is None else "class of least expected cost"
+    costs = "Every mistake costs the same." if model.costs is None else ""
+    least = "errs less often" if model.costs is None else "has a lower expected cost"
+    over = " over all its features, not only this slice" if edge.at else ""
+    priors = "; ".join(f"{label}: {prior:.4g}" for label, prior in model.priors.items())
+    rule = (
+        f"The Bayes rule, which calls the {called}, was derived from a "
+        f"{'fitted' if model.fitted else 'stated'} Gaussian mixture with class priors ({priors})."
+    )
+    integrated = f"Its {'error' if costs else 'expected cost'} was computed by {error.method}."
+    cited = Statement(rule, ("elements",))
+    methods = Citations().prose([cited, *_tracing(edge), integrated, software()])
+    drawing, regions, _ = page.sections
+    return replace(
+        page,
+        kind="Bayes boundary report",
+        headline=f"The Bayes boundary of a Gaussian mixture. {error.name} {error.text}",
+        verdict=f"The Bayes rule calls the {called}. Under this model no classifier {least}{over}.",
+        notes=error.notes,
+        sections=[
+            drawing,
+            Section("Priors and costs", [model.summary(), costs]),
+            Section(error.name, [replace(error.summary(), parts=error.summary().parts[:1])]),
+            regions,
+            Section("Methods paragraph", [methods]),
+        ],
+    )
 
 
 @off_screen()
@@ -71,7 +107,7 @@ def write_fitted_report(result: "FittedBoundary", path: FilePath) -> None:
             *([Section("Performance", _performance(validation))] if validation else []),
             Section("Curves and regions", [*_regions(edge), result.band_text]),
             rows_section(result.rows, source),
-            Section("Methods paragraph", [methods, calls.INTRODUCTION, _reproduction(result)]),
+            Section("Methods paragraph", [methods, _reproduction(result)]),
         ],
     ).write(path)
 
@@ -88,18 +124,18 @@ def _verdict(validation: "CrossValidation | None") -> str:
 def _facts(result: "FittedBoundary") -> Iterator[tuple[str, str, str]]:
     if result.validation:
         error, folds = result.validation.error, result.validation.folds
-        yield "Cross-validated error", f"{error:.3f}", f"on rows left out, in {folds:,} folds"
-    yield "Training error", f"{result.training_error:.3f}", "on the rows that were fitted"
+        yield "Cross-validated error", figure(error), f"on rows left out, in {folds:,} folds"
+    yield "Training error", figure(result.training_error), "on the rows that were fitted"
     if band := result.band:
         level = f"in the {100 * band.confidence_level:g}% band"
-        yield "Rows with an unsure call", f"{band.share_of_rows:.0%}", level
+        yield "Rows with an unsure call", percent(band.share_of_rows), level
     yield "Rows used", f"{result.rows.used:,}", f"in {len(result.model.classes)} classes"
 
 
 def _performance(validation: "CrossValidation") -> list[Part]:
     rows = zip(validation.classes, validation.confusion, validation.class_errors, strict=True)
     header = ["True class", *(f"called {label}" for label in validation.classes), "Error"]
-    cells = [[str(own), *(f"{n:,}" for n in calls), f"{error:.3f}"] for own, calls, error in rows]
+    cells = [[str(own), *(f"{n:,}" for n in calls), figure(error)] for own, calls, error in rows]
     how = "Each row was called by a model that was fitted, and tuned, without it."
     return [how, Table(header, cells)]
 
@@ -154,7 +190,7 @@ def _uncertainty(result: "FittedBoundary", cite: Citations) -> Iterator[str]:
 def _reproduction(result: "FittedBoundary") -> Code:
     model, file = result.model, result.file
     columns = [
-        calls.column(list(model.features), file, "X"),
-        calls.column(model.outcome, file, "y"),
+        calls.column(result.given[0], list(model.features), file, "X"),
+        calls.column(result.given[1], model.outcome, file, "y"),
     ]
     return calls.call("fit_boundary", columns, {"data": calls.data(file), **result.options})

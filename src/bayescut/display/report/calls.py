@@ -1,4 +1,4 @@
-"""The Python call that reproduces a result."""
+"""The Python call that reproduces a result, with the command that does the same."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields, is_dataclass, replace
@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import bayescut as bc
+from bayescut.display.report.commands import command
 from bayescut.display.report.page import Code
 from bayescut.io.options import File
-
-INTRODUCTION = "This call reproduces the result, with the same version and data:"
 
 
 @dataclass(frozen=True)
@@ -20,15 +19,20 @@ class Variable:
     meaning: str
 
 
+_PIPED = Variable("path", "a file with the table that was read from standard input")
+
+
 def call(function: str, arguments: Sequence[Any], options: Mapping[str, Any]) -> Code:
     """Write a call of a public function. Options that are None are left out.
 
-    >>> print(call("cutpoint", [Variable("x", "the marker")], {"method": bc.Kde("sj")}).text)
+    >>> columns = [Variable("x", "the marker"), [0, 0, 1, 1]]
+    >>> print(call("cutpoint", columns, {"method": bc.Kde("sj")}).text)
     import bayescut as bc
     <BLANKLINE>
     # x: the marker
     result = bc.cutpoint(
         x,
+        [0, 0, 1, 1],
         method=bc.Kde(bandwidth='sj'),
     )
     """
@@ -37,18 +41,19 @@ def call(function: str, arguments: Sequence[Any], options: Mapping[str, Any]) ->
     lines += [f"{k}={_code(v, k, variables)}" for k, v in options.items() if v is not None]
     comments = [f"# {variable.name}: {variable.meaning}" for variable in variables]
     opening = ["import bayescut as bc", "", *comments, f"result = bc.{function}("]
-    return Code("\n".join([*opening, *(f"    {line}," for line in lines), ")"]))
+    text = "\n".join([*opening, *(f"    {line}," for line in lines), ")"])
+    return Code(text, command(function, arguments, options))
 
 
-def column(name: Any, file: File | None, variable: str) -> Any:
-    """A column's name where it was read from a file, and otherwise a variable that holds it."""
-    return name if file else Variable(variable, f"the values of {name!r}")
+def column(given: Any, name: Any, file: File | None, variable: str) -> Any:
+    """A file's column as it was `given`, such as "#3". Any other is a variable that holds it."""
+    return given if file and given is not ... else Variable(variable, f"the values of {name!r}")
 
 
 def data(file: File | None) -> File | str | None:
     """A file by its name alone, with its reading options: a report says nothing of folders."""
-    if file is None:
-        return None
+    if file is None or file.source is None:
+        return file
     name = Path(file.path).name
     return name if file == File(file.path) else replace(file, path=name)
 
@@ -69,6 +74,8 @@ def _code(value: Any, role: str, variables: list[Variable]) -> str:
         return f"[{', '.join(map(inner, value))}]"
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{inner(k)}: {inner(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, File) and not value.source:
+        value = replace(value, path=_PIPED)  # type: ignore[arg-type]
     kind = type(value)
     if is_dataclass(value) and getattr(bc, kind.__name__, None) is kind:
         given = (prefix + inner(item) for prefix, item in _given(value))
@@ -85,5 +92,5 @@ def _given(options: Any) -> Iterator[tuple[str, Any]]:
         value = getattr(options, field.name)
         if field.default is MISSING:
             yield "", value
-        elif value != field.default:
+        elif value != field.default and field.name != "sources":  # a rule's paths stay private
             yield f"{field.name}=", value

@@ -7,32 +7,40 @@ from bayescut.core.summary import Statement
 from bayescut.display.report.page import Prose
 from bayescut.io.records import Rows
 
-_WORKS = {
+# A step cites a work by its key here, in `Statement.cites`. Each entry ends with the work's DOI, or
+# with a stable address if it has none.
+WORKS = {
     "stard": "Bossuyt PM, Reitsma JB, Bruns DE, et al. STARD 2015: an updated list of essential "
-    "items for reporting diagnostic accuracy studies. BMJ 2015;351:h5527.",
-    "youden": "Youden WJ. Index for rating diagnostic tests. Cancer 1950;3:32-35.",
+    "items for reporting diagnostic accuracy studies. BMJ 2015;351:h5527. doi:10.1136/bmj.h5527",
+    "youden": "Youden WJ. Index for rating diagnostic tests. Cancer 1950;3:32-35. "
+    "doi:10.1002/1097-0142(1950)3:1<32::AID-CNCR2820030106>3.0.CO;2-3",
     "fluss": "Fluss R, Faraggi D, Reiser B. Estimation of the Youden index and its associated "
-    "cutoff point. Biom J 2005;47:458-472.",
+    "cutoff point. Biom J 2005;47:458-472. doi:10.1002/bimj.200410135",
     "bootstrap": "Efron B, Tibshirani RJ. An Introduction to the Bootstrap. New York: Chapman & "
-    "Hall; 1993.",
-    "632": "Efron B, Tibshirani R. Improvements on cross-validation: the .632+ bootstrap "
-    "method. J Am Stat Assoc 1997;92:548-560.",
+    "Hall; 1993. doi:10.1201/9780429246593",
     "wilson": "Wilson EB. Probable inference, the law of succession, and statistical inference. "
-    "J Am Stat Assoc 1927;22:209-212.",
+    "J Am Stat Assoc 1927;22:209-212. doi:10.1080/01621459.1927.10502953",
     "clopper": "Clopper CJ, Pearson ES. The use of confidence or fiducial limits illustrated in "
-    "the case of the binomial. Biometrika 1934;26:404-413.",
+    "the case of the binomial. Biometrika 1934;26:404-413. doi:10.1093/biomet/26.4.404",
     "delong": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more "
     "correlated receiver operating characteristic curves: a nonparametric approach. Biometrics "
-    "1988;44:837-845.",
+    "1988;44:837-845. doi:10.2307/2531595",
+    "normality": "D'Agostino RB, Belanger A, D'Agostino RB Jr. A suggestion for using powerful and "
+    "informative tests of normality. Am Stat 1990;44:316-321. doi:10.1080/00031305.1990.10475751",
     "holm": "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat "
-    "1979;6:65-70.",
+    "1979;6:65-70. https://www.jstor.org/stable/4615733",
     "fdr": "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a practical and "
-    "powerful approach to multiple testing. J R Stat Soc B 1995;57:289-300.",
-    "max-t": "Westfall PH, Young SS. Resampling-Based Multiple Testing. New York: Wiley; 1993.",
+    "powerful approach to multiple testing. J R Stat Soc B 1995;57:289-300. "
+    "doi:10.1111/j.2517-6161.1995.tb02031.x",
+    "fcr": "Benjamini Y, Yekutieli D. False discovery rate-adjusted multiple confidence intervals "
+    "for selected parameters. J Am Stat Assoc 2005;100:71-81. doi:10.1198/016214504000001907",
+    "min-p": "Ge Y, Dudoit S, Speed TP. Resampling-based multiple testing for microarray data "
+    "analysis. Test 2003;12:1-77. doi:10.1007/BF02595811",
     "selection": "Ambroise C, McLachlan GJ. Selection bias in gene extraction on the basis of "
-    "microarray gene-expression data. Proc Natl Acad Sci USA 2002;99:6562-6566.",
+    "microarray gene-expression data. Proc Natl Acad Sci USA 2002;99:6562-6566. "
+    "doi:10.1073/pnas.102102699",
     "elements": "Hastie T, Tibshirani R, Friedman J. The Elements of Statistical Learning. 2nd ed. "
-    "New York: Springer; 2009.",
+    "New York: Springer; 2009. doi:10.1007/978-0-387-84858-7",
     "blanche": "Blanche P, Dartigues JF, Jacqmin-Gadda H. Estimating and comparing time-dependent "
     "areas under receiver operating characteristic curves for censored event times with competing "
     "risks. Stat Med 2013;32:5381-5397. doi:10.1002/sim.5958",
@@ -56,7 +64,7 @@ class Citations:
     def prose(self, *paragraphs: Iterable[str | Statement]) -> Prose:
         """Join each paragraph's sentences, and list the works that they cited."""
         texts = [" ".join(map(self._cited, sentences)) for sentences in paragraphs]
-        return Prose(texts, [_WORKS[key] for key in self._numbers])
+        return Prose(texts, [WORKS[key] for key in self._numbers])
 
     def _cited(self, sentence: str | Statement) -> str:
         if isinstance(sentence, str):

@@ -15,7 +15,6 @@ from bayescut.display import wording
 from bayescut.display.plots import style
 from bayescut.display.plots.cutpoint import kinds_of
 from bayescut.display.plots.side_by_side import draw_comparison
-from bayescut.display.report.calls import INTRODUCTION
 from bayescut.display.report.figures import Picture, picture
 from bayescut.display.report.methods import methods_text, reproduction
 from bayescut.display.report.page import (
@@ -33,16 +32,19 @@ if TYPE_CHECKING:
     from bayescut.analyses.compare import Comparison
     from bayescut.analyses.result import Cutpoint
 
-_SIZE = 5.0, 3.9  # inches: small, so that the text of a figure can be read on a phone
+_SIZE = 4.8, 3.9  # inches: small, so that the text of a figure can be read on a phone
 _CAPTIONS = {
     "densities": "How {feature} is distributed in each class.",
     "roc": "The ROC curve: sensitivity and specificity at every single cut. The dot is the rule.",
     "probability": "The share of rows that {positive}, along {feature}.",
-    "resamples": "The cut in each bootstrap resample. The wider they spread, the less sure it is.",
+    "resamples": "The values that the cut's interval is read from, one for each resample. A method "
+    "may adjust the resampled cuts, as the methods paragraph says. The wider, the less sure.",
     "criterion": "The criterion at each cut. Where the curve is flat, many cuts do about as well.",
     "grey-zone": "The rule-out and the rule-in cut, and the grey zone between them.",
     "subgroups": "The cut in each subgroup.",
 }
+_SWEEP = "The cut with the least expected cost, at each cost ratio and prevalence."
+_PART_OF_ANOTHER = "This result is part of a larger analysis, whose call reproduces it."
 _GALLERY = ("densities", "roc", "probability", "resamples", "criterion")
 
 
@@ -65,6 +67,7 @@ def write_cutpoint_report(
             *filter(None, [result.selection, wording.floors_text(result)]),
             *wording.cautions(result),
         ],
+        aside=wording.observed_text(result.observed),
         sections=list(_sections(result, comparison)),
     ).write(path, inputs)
 
@@ -106,6 +109,9 @@ def _sections(result: Cutpoint, comparison: Comparison | None) -> Iterator[Secti
         yield Section("Subgroups", [groups.summary(), *drawn])
     if result.grey_zone:
         yield Section("Grey zone", [result.grey_zone.summary(), _picture(result, "grey-zone")])
+    if result.sweep:
+        drawing = picture(result.sweep.plot(style.axes(None, _SIZE)).figure, "sweep", _SWEEP)
+        yield Section("Costs and prevalence", [result.sweep.summary(), drawing])
     warning = (
         "Move the cut, or say how common the condition is and how costly a miss. These figures "
         "are apparent: a cut picked here will do less well on new rows."
@@ -114,9 +120,8 @@ def _sections(result: Cutpoint, comparison: Comparison | None) -> Iterator[Secti
     yield rows_section(
         result.rows, result.marker.source, [*result.study.weighting_text(), *result.marker.notes]
     )
-    yield Section(
-        "Methods paragraph", [methods_text(result), INTRODUCTION, reproduction(result, comparison)]
-    )
+    call = reproduction(result, comparison) if result.marker.given else _PART_OF_ANOTHER
+    yield Section("Methods paragraph", [methods_text(result, results), call])
 
 
 def _picture(result: Cutpoint, kind: str) -> Picture:
@@ -134,9 +139,10 @@ def _forest_axes(rows: int) -> Axes:
 
 def _performance(result: Cutpoint) -> list[Part]:
     key = (
-        f"{wording.prevalence_text(result)} PPV and NPV are the chances that a positive and a "
-        "negative call are right, LR+ and LR- their likelihood ratios, and AUC the area under the "
-        "ROC curve."
+        f"{wording.settings_text(result)} Sensitivity is the share of positives that the rule "
+        "finds, specificity that of negatives that it clears, and the Youden index their sum less "
+        "1. PPV and NPV are the chances that a positive and a negative call are right, LR+ and LR- "
+        "their likelihood ratios, and AUC the area under the ROC curve."
     )
     remark = result.performance.remark
     if result.stated is not None:
@@ -151,6 +157,7 @@ def _side_by_side(results: Mapping[str, Cutpoint], skipped: Mapping[str, str]) -
         f"{next(iter(results))}. The others show how far the answer depends on that choice; "
         "picking the best row afterwards would flatter its figures.",
         wording.rules_table("Method", results),
+        *map(Note, wording.misfit_key(results.values())),
         *(f"{name} was not run. {reason}" for name, reason in skipped.items()),
     ]
     if any(found.cuts for found in results.values()):

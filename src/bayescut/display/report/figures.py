@@ -1,6 +1,7 @@
 """A matplotlib figure as markup that can stand in a page beside others."""
 
 import io
+import math
 import re
 import warnings
 from dataclasses import dataclass
@@ -18,16 +19,23 @@ _SVG = {"svg.fonttype": "none", "svg.hashsalt": "bayescut", "svg.image_inline": 
 _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 _MOST_CHARACTERS = 1_000_000  # past this, points and regions become an image, to stay mailable
 _TAG = re.compile(r"<[^>]*>")  # a user's text has its brackets escaped, and so is never in one
+_INDENT = re.compile(r">\n *<")
 _ID = re.compile(r'( id="|href="#|url\(#)')
+_FONT_SIZE = re.compile(r'<(?:text|tspan) [^>]*?style="[^"]*?font(?:-size)?: [^";]*?([\d.]+)px')
+_READABLE = 9  # pixels: the least size of a figure's text on a screen
 
 
 @dataclass(frozen=True)
 class Picture:
-    """A drawn figure. `name` prefixes its ids and names its download, so is unique in a page."""
+    """A drawn figure. `name` prefixes its ids and names its download, so is unique in a page.
+
+    Drawn narrower than `least_width` pixels its smallest text could not be read, so it scrolls.
+    """
 
     name: str
     caption: str
     svg: Markup
+    least_width: int
 
 
 def picture(figure: Any, name: str, caption: str) -> Picture:
@@ -38,7 +46,9 @@ def picture(figure: Any, name: str, caption: str) -> Picture:
             artist.set_rasterized(True)
         svg = _svg(figure)
     svg = _TAG.sub(lambda tag: _ID.sub(rf"\1{name}-", tag[0]), svg)
-    return Picture(name, caption, Markup(svg))
+    smallest = min(map(float, _FONT_SIZE.findall(svg)), default=_READABLE)
+    least_width = math.ceil(72 * figure.get_figwidth() * _READABLE / smallest)
+    return Picture(name, caption, Markup(svg), least_width)
 
 
 def _svg(figure: Any) -> str:
@@ -47,4 +57,4 @@ def _svg(figure: Any) -> str:
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure.savefig(drawn, format="svg", dpi=200, metadata=_NO_METADATA)
     svg = drawn.getvalue()
-    return svg[svg.index("<svg") :]
+    return _INDENT.sub("><", svg[svg.index("<svg") :])

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 from bayescut.display.report import calls
 from bayescut.display.report.citing import Citations, exclusions, software
+from bayescut.display.report.commands import command
 from bayescut.display.report.page import Code, Prose
+from bayescut.io.roles import COSTS
 from bayescut.outcomes.binary.criteria import CRITERIA
 from bayescut.outcomes.binary.methods.base import Method
 from bayescut.outcomes.binary.methods.catalogue import METHODS
@@ -20,36 +23,65 @@ if TYPE_CHECKING:
 _ALWAYS_STATED = ("method", "criterion", "n_resamples", "rng")
 
 
-def methods_text(result: Cutpoint) -> Prose:
-    """What was done, in the words of a paper: the sentences of each record, in order."""
+def methods_text(result: Cutpoint, others: Mapping[str, Cutpoint] | None = None) -> Prose:
+    """What was done, in the words of a paper: the sentences of each record, in order.
+
+    `others` are the results by method that are shown beside this one.
+    """
     opening, *rows = result.study.methods()
     records = (result.uncertainty, result.performance, result.significance)
+    shape = result.shape.methods if result.shape else ()
+    further = [own.methods() for own in (result.grey_zone, result.subgroups, result.sweep) if own]
     return Citations().prose(
-        [opening, *exclusions(result.rows), *rows, *result.choice.methods],
+        [opening, *exclusions(result.rows), *rows, *result.choice.methods, *shape],
         [
             *(sentence for record in records for sentence in record.methods),
-            *(result.grey_zone.methods() if result.grey_zone else ()),
-            *(result.subgroups.methods() if result.subgroups else ()),
+            *_floor_chances(result),
+            *(sentence for sentences in further for sentence in sentences),
+            *_compared([own for own in (others or {}).values() if own is not result]),
             software(getattr(result.settings, "rng", None)),
         ],
     )
 
 
+def _floor_chances(result: Cutpoint) -> Iterator[str]:
+    if result.floors and result.cuts:
+        yield (
+            "The probability that the rule meets each minimum in the population was read from beta "
+            "distributions of the proportions behind it."
+        )
+
+
+def _compared(others: Sequence[Cutpoint]) -> Iterator[str]:
+    if ways := [f"by {vars(own.settings)['method'].described()}" for own in others]:
+        yield f"For comparison, the analysis was repeated {'; '.join(ways)}."
+
+
 def reproduction(result: Cutpoint, comparison: Comparison | None = None) -> Code:
     """The call that gives this result again, or the comparison that it leads."""
     marker, file = result.marker, result.marker.file
-    columns = [calls.column(marker.feature, file, "x"), calls.column(marker.outcome, file, "y")]
+    names = {"x": marker.feature, "y": marker.outcome, **marker.weighting.names, "by": marker.by}
+    given = {
+        role: calls.column(own, names[role], file, "group" if role == "by" else role)
+        for role, own in marker.given.items()
+        if role not in COSTS or result.goal.has_costs
+    }
+    columns = [given.pop("x"), given.pop("y")]
     options: dict[str, Any] = {"data": calls.data(file), "positive": marker.positive}
-    options |= settings_arguments(result.settings)
-    for role, name in {**marker.weighting.names, "by": marker.by}.items():
-        options[role] = name and calls.column(name, file, "group" if role == "by" else role)
+    options |= settings_arguments(result.settings) | given
     options["grey_zone"] = result.grey_zone and result.grey_zone.wanted
     if result.stated is not None:
         return calls.call("assess", [result.stated, *columns], options)
     if comparison:
         methods = [_by_name(vars(own.settings)["method"]) for own in comparison.results.values()]
         return calls.call("compare", columns, options | {"method": None, "methods": methods})
-    return calls.call("cutpoint", columns, options)
+    code = calls.call("cutpoint", columns, options)
+    if not (sweep := result.sweep):
+        return code
+    ratios, prevalences = sweep.cost_ratios, sweep.prevalences
+    flags = {"sweep": True, "sweep_ratios": ratios, "sweep_prevalences": prevalences}
+    swept = f"sweep = bc.sweep(result, cost_ratios={ratios}, prevalences={prevalences})"
+    return Code(f"{code.text}\n{swept}", command("cutpoint", columns, options | flags))
 
 
 def settings_arguments(settings: Any) -> dict[str, Any]:

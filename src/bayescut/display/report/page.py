@@ -15,6 +15,7 @@ from bayescut import __version__
 from bayescut.core.output import whole_file
 from bayescut.core.summary import Summary, Table, printable
 from bayescut.core.types import FilePath
+from bayescut.display.report import tables
 from bayescut.display.report.figures import Picture
 from bayescut.io.records import Rows
 
@@ -38,9 +39,10 @@ class Prose:
 
 @dataclass(frozen=True)
 class Code:
-    """Lines of code, with a button that copies them."""
+    """The Python call that reproduces a result, and any `shell` command that does the same."""
 
     text: str
+    shell: str = ""
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,8 @@ class Page:
         A few figures under the verdict, each (name, value, detail).
     notes
         Cautions, shown before any section.
+    aside
+        A line in small print after them.
     """
 
     kind: str
@@ -95,6 +99,7 @@ class Page:
     supported: bool | None = None
     facts: Sequence[tuple[str, str, str]] = ()
     notes: Sequence[str] = ()
+    aside: str = ""
 
     def html(self) -> str:
         widgets = [p.name for s in self.sections for p in s.parts if isinstance(p, Widget)]
@@ -148,3 +153,5 @@ _TEMPLATES = Environment(
     finalize=lambda value: value if isinstance(value, Markup) else printable(value),
 )
 _TEMPLATES.filters["kind"] = lambda part: type(part).__name__
+_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+_TEMPLATES.filters.update(pieces=tables.pieces, wrapping=tables.wrapping)

@@ -12,6 +12,7 @@ from bayescut.display.report.figures import picture
 from bayescut.display.report.methods import settings_arguments
 from bayescut.display.report.page import REPORT_SUFFIXES, Code, Page, Prose, Section, rows_section
 from bayescut.display.screen_wording import limits_text, shown_text, weighting_text
+from bayescut.display.wording import figure, misfit_text, observed_text
 from bayescut.io.options import File
 
 if TYPE_CHECKING:
@@ -26,7 +27,8 @@ def write_report(found: "Screening", path: FilePath) -> None:
     """The ranking, the best features, what was left out, and the methods."""
     check_target(path, REPORT_SUFFIXES, found.sources)
     source = found.sources[0] if found.sources else None
-    caption = f"Each class's values, with the cut. A title says when {found.positive} is called."
+    positive = found.study.class_name(True)
+    caption = f"Each class's values, with the cut. A title says when {positive} is called."
     grid = picture(found.plot_top(), "best-features", caption)
     sections = [_ranking(found), Section("The first features", [grid])]
     if found.analyses:
@@ -41,6 +43,8 @@ def write_report(found: "Screening", path: FilePath) -> None:
         verdict=found.winner_text(),
         supported=bool(found.discoveries),
         facts=_facts(found),
+        notes=list(filter(None, [misfit_text(found.shape)])),
+        aside=observed_text(found.observed),
         sections=sections,
     ).write(path, found.sources)
 
@@ -53,10 +57,10 @@ def _facts(found: "Screening") -> list[tuple[str, str, str]]:
     ]
     if not (winner.is_discovery and winner.rule.cuts):
         return [*facts, ("Least q-value", f"{found.columns['q_value'][0]:.2g}", "of any feature")]
-    facts.append(("The best's Youden index", f"{winner.youden:z.2f}", "on these rows"))
+    facts.append(("The best's Youden index", figure(winner.youden, 2), "on these rows"))
     if validated := winner.validated:
         facts.append(
-            ("Cross-validated", f"{validated.youden:z.2f}", limits_text(validated, "youden"))
+            ("Cross-validated", figure(validated.youden, 2), limits_text(validated, "youden"))
         )
     return facts
 
@@ -68,8 +72,8 @@ def _ranking(found: "Screening") -> Section:
         reading += " Family p is the chance that noise alone gives any feature so small a p."
     count = max(_LISTED, len(found.discoveries))
     reading += f" {shown_text(found, count)}."
-    figure = picture(found.plot().figure, "ranking", caption)
-    return Section("Ranking", [figure, reading, _verdict_first(found.ranking(count))])
+    drawing = picture(found.plot().figure, "ranking", caption)
+    return Section("Ranking", [drawing, reading, _verdict_first(found.ranking(count))])
 
 
 def _verdict_first(table: Table) -> Table:
@@ -108,7 +112,7 @@ def _methods(found: "Screening") -> Prose:
     if options.n_permutations:
         draws = "permutations of the labels" if is_simple else "random sign flips of the scores"
         text = f"the least p-value in each of {options.n_permutations:,} {draws}"
-        sentences.append(Statement(f"Family-wise p-values came from {text}.", ("max-t",)))
+        sentences.append(Statement(f"Family-wise p-values came from {text}.", ("min-p",)))
     if validated:
         units = " of whole clusters" if sample.design and sample.design.is_clustered else ""
         sizes = "" if sample.is_simple else " on effective sample sizes"

@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bayescut.core.types import Floats
+from bayescut.display.report import tables
 from bayescut.display.report.page import Widget
-from bayescut.display.wording import figure
+from bayescut.display.wording import confusion_table, figure
 from bayescut.outcomes.binary.table import METRICS
 
 if TYPE_CHECKING:
     from bayescut.analyses.result import Cutpoint
 
 _BY_PREVALENCE = ("ppv", "npv", "accuracy")
+_BESIDE_THE_PLOT = 34  # characters of the 2x2 table. A wider one goes under the plot.
 
 
 def sliders(result: Cutpoint) -> Widget:
@@ -27,7 +29,7 @@ def sliders(result: Cutpoint) -> Widget:
         "stops": found.stops,
         "lowIsPositive": found.low_is_positive,
         "positions": found.positions.tolist(),
-        "rules": list(map(str, found.rules)),
+        "rules": [rule.naming(marker.outcome) for rule in found.rules],
         "figures": {
             n: _texts(getattr(found.tables[0], n)) for n in METRICS if n not in _BY_PREVALENCE
         },
@@ -48,12 +50,14 @@ def sliders(result: Cutpoint) -> Widget:
         ],
         "ratios": [f"1 : {1 / r:.3g}" if r < 1 else f"{r:.4g} : 1" for r in found.ratios],
     }
+    counts = confusion_table(result)
     values = {
         "data": data,
         "prevalence": found.prevalences.index(result.table.prevalence),
         "ratio": found.ratios.index(result.goal.cost_fn / result.goal.cost_fp),
         "metrics": METRICS,
-        "marker": marker,
+        "table": counts,
+        "is_wide": tables.width(counts) > _BESIDE_THE_PLOT,
         "is_thinned": len(found.stops) - 2 < len(result.sample.tally.gaps),
     }
     return Widget("sliders", values)

@@ -173,8 +173,13 @@ class Floor:
         z = two_sided_z(2 * self.confidence - 1)
         return metric_limit(table, self.metric, -z, wilson) >= self.at_least
 
+    @property
+    def optimised(self) -> Criterion:
+        """What is made best among the cuts that meet the floor."""
+        return as_criterion(self.best or _FLOOR_METRICS[self.metric])
+
     def criterion(self) -> Criterion:
-        best = as_criterion(self.best or _FLOOR_METRICS[self.metric])
+        best = self.optimised
         if best == CRITERIA["bayes"]:
             raise InputError(
                 "A floor cannot be put on 'bayes'. Use 'accuracy', or a function with your costs."

@@ -23,6 +23,8 @@ from bayescut.outcomes.binary.study import Study
 from bayescut.outcomes.binary.table import METRICS, TwoByTwo
 from bayescut.rules.rule import Rule
 
+_ALLOWANCE_FOR_LEAD = ", with an allowance for any lead of the sample's own rule over those rules"
+
 
 @dataclass(frozen=True)
 class Confusion:
@@ -84,7 +86,7 @@ def searched_performance(
     gave = " and ".join(f"{count:,} gave {what}" for count, what in counts if count)
     remark = (
         f"Validated figures are what to expect of this rule on new rows, from {resamples.count:,} "
-        f"resamples (seed {resamples.seed}), of which {gave or 'all gave a rule of this shape'}."
+        f"resamples (seed {resamples.seed}){', of which ' + gave if gave else ''}."
     )
     columns = {"apparent": "Apparent", "validated": "Validated"}
     return Performance(metrics, columns, remark, (*_validation(rule, goal), *methods))
@@ -111,17 +113,17 @@ def stated_performance(
 
 def _validation(rule: Rule, goal: Goal) -> Iterator[Statement]:
     if rule.cuts:
+        lead = "" if goal.criterion.floors else _ALLOWANCE_FOR_LEAD
         yield Statement(
             "Apparent performance was measured on the whole sample. Validated sensitivity and "
             "specificity are the apparent ones less their optimism, estimated from how each "
-            "resample's rule did on the observations it drew, on all and on those it left out."
+            "resample's rule did on the observations it drew, on all and on those it left out"
+            f"{lead}."
         )
-        if not goal.criterion.floors:
-            yield Statement("The optimism was enlarged by the relative overfitting rate.", ("632",))
         yield Statement(
             "The interval of each measure spans the score intervals around the apparent and the "
-            "validated estimate.",
-            ("wilson",),
+            "validated estimate, with the exact limit for a proportion near 0 or 1.",
+            ("wilson", "clopper"),
         )
 
 
@@ -148,7 +150,9 @@ def _metrics(
     )
     if study.sample.is_simple:
         return metrics, [auc, prevalence]
-    text = "Each proportion's limits used its effective sample size, after Korn and Graubard."
+    text = (
+        "Each proportion's limits used its effective sample size, after Korn and Graubard (1998)."
+    )
     return metrics, [Statement(text), auc, prevalence]
 
 

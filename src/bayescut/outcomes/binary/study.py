@@ -14,7 +14,7 @@ from bayescut.engine.sample import Sample
 from bayescut.io.records import Marker
 from bayescut.outcomes.binary.goal import Goal
 from bayescut.outcomes.survival import horizon
-from bayescut.rules.printing import all_whole, number_text, written
+from bayescut.rules.printing import class_text, number_text, recorded_decimals, written
 from bayescut.rules.rule import Rule
 
 
@@ -83,15 +83,25 @@ class Study:
         negatives, positives = sample.unweighted.sizes
         return Sizes(negatives, positives, clusters, (sample.sizes[0], sample.sizes[1]))
 
-    @cached_property
+    @property
     def is_whole(self) -> bool:
         """Whether every measured value is a whole number."""
+        return self.decimals == 0
+
+    @cached_property
+    def decimals(self) -> int | None:
+        """The decimal places of the measured values; None if they were not rounded."""
         values, rows = self.marker.values, self.marker.rows
         if rows.below_limit:
             values = values[values > values.min()]
         if rows.above_limit:
             values = values[values < values.max(initial=-np.inf)]
-        return all_whole(values)
+        return recorded_decimals(values)
+
+    def class_name(self, is_positive: bool) -> str:
+        """A class's label, with the outcome's name if the label is one such as 1 or yes."""
+        marker = self.marker
+        return class_text(marker.outcome, marker.positive if is_positive else marker.negative)
 
     def rule(self, rules: Rules) -> Rule:
         """The first of the rules, in the user's names and written in few digits."""
@@ -99,7 +109,7 @@ class Study:
         printed = tuple(
             f">{number_text(marker.upper_limit)}"
             if marker.upper_limit is not None and cut > marker.upper_limit
-            else written(cut, *sample.narrowest_gap(cut), sample.spread, self.is_whole)
+            else written(cut, *sample.narrowest_gap(cut), sample.spread, decimals=self.decimals)
             for cut in cuts
         )
         side, names = bool(rules.low_is_positive[0]), (marker.positive, marker.negative)
@@ -155,8 +165,8 @@ class Study:
         opening = (
             f"We assessed {marker.feature} as a marker of {marker.outcome} in "
             f"{sizes.negatives + sizes.positives:,} observations, of which {sizes.positives:,} "
-            f"were positive ({marker.positive}) and {sizes.negatives:,} negative "
-            f"({marker.negative})."
+            f"were positive ({self.class_name(True)}) and {sizes.negatives:,} negative "
+            f"({self.class_name(False)})."
         )
         if marker.follow_up:
             opening = (

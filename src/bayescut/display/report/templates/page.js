@@ -3,6 +3,12 @@
 {
   const PIXELS_A_POINT = 300 / 72;
 
+  // The chunk of a PNG that says 11,811 pixels a metre, which is 300 dpi, with its checksum.
+  const RESOLUTION = new Uint8Array([
+    0, 0, 0, 9, 112, 72, 89, 115, 0, 0, 46, 35, 0, 0, 46, 35, 1, 120, 165, 63, 118,
+  ]);
+  const END_OF_HEADER = 33;
+
   const addressOf = (svg) =>
     "data:image/svg+xml;charset=utf-8," +
     encodeURIComponent(new XMLSerializer().serializeToString(svg));
@@ -16,7 +22,8 @@
     canvas.height = Math.round(svg.viewBox.baseVal.height * PIXELS_A_POINT);
     canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
     canvas.toBlob((blob) => {
-      const href = URL.createObjectURL(blob);
+      const parts = [blob.slice(0, END_OF_HEADER), RESOLUTION, blob.slice(END_OF_HEADER)];
+      const href = URL.createObjectURL(new Blob(parts, { type: blob.type }));
       Object.assign(document.createElement("a"), { href, download: name }).click();
     });
   };
@@ -40,7 +47,7 @@
     button.addEventListener("blur", () => (button.textContent = label));
   }
 
-  // A table wider than the screen takes the focus, so that the arrow keys scroll it.
+  // A table or a figure wider than the screen takes the focus, so that the arrow keys scroll it.
   const overflow = new ResizeObserver((entries) => {
     for (const { target } of entries) {
       target.tabIndex = target.scrollWidth > target.clientWidth ? 0 : -1;

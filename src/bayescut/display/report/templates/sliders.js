@@ -38,7 +38,6 @@
       add("path", { class: "grid", d: `M${x(stop)} ${y}v5` });
       add("text", { x: x(stop), y: y + 18, "text-anchor": "middle" }, data.stops[stop]);
     }
-    add("text", { x: x(last / 2), y: y + 36, "text-anchor": "middle" }, `Cut on ${data.feature}`);
   };
 
   const draw = (rule, { figures, cheapest }) => {
@@ -51,7 +50,7 @@
     const share = (value) => middle - (middle - top) * value;
     const price = (value) => bottom - 88 * (value / dearest || 0);
     plot.replaceChildren();
-    plot.setAttribute("viewBox", `0 0 ${width} ${bottom + 42}`);
+    plot.setAttribute("viewBox", `0 0 ${width} ${bottom + 24}`);
     [0, ...stops].forEach((low, region) => {
       const high = stops[region] ?? last;
       if (data.lowIsPositive !== (region % 2 === 0)) return;

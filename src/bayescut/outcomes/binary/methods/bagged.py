@@ -39,9 +39,13 @@ class Bagged(Method):
 
     name = "bagged"
     description = "averaging the best observed cut over bootstrap resamples (bagging)"
+    departure = "averages that of many resamples"
 
     def __post_init__(self) -> None:
         whole_number("bags", self.bags, 1, MAX_RESAMPLES)
+
+    def described(self) -> str:
+        return f"{self.description}, with {self.bags:,} resamples in the average"
 
     def estimate(self, sample: Sample, goal: Goal, rng: int) -> Estimate:
         whole = sample.tally.as_batch()

@@ -17,6 +17,7 @@ from bayescut.engine.tally import Batch, Tally, thinned
 from bayescut.outcomes.binary.goal import Goal
 from bayescut.outcomes.binary.methods.fits import Fit
 from bayescut.outcomes.binary.search import Search, cuts_allowed
+from bayescut.outcomes.binary.shape import ShapeCheck
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,7 @@ class Method(ABC):
     name: ClassVar[str]
     description: ClassVar[str]
     draws: ClassVar[str] = "the resampled cut-offs that faced the same way"
+    departure: ClassVar[str] = "smooths over noise"  # why it is not the observed optimum
     cites: ClassVar[tuple[str, ...]] = ()
     uses_values: ClassVar[bool] = False  # as against ranks, which a detection limit leaves intact
 
@@ -62,9 +64,20 @@ class Method(ABC):
     def resampler(self, tally: Tally, goal: Goal, estimate: Estimate, rng: int) -> Resampler:
         """What repeats the estimate, with every choice in it, on resamples of a small tally."""
 
+    def described(self) -> str:
+        """The `description`, with the method's options."""
+        options = ", ".join(
+            f"{k} = {value}" for k, value in vars(self).items() if value is not None
+        )
+        return f"{self.description} ({options})" if options else self.description
+
     def further_steps(self, goal: Goal) -> tuple[Statement, ...]:
         """What else a paper should say that the method did under this goal."""
         return ()
+
+    def check_shape(self, fit: Fit, sample: Sample) -> ShapeCheck | None:
+        """A test of the shape that the method assumes, if it assumes one."""
+        return None
 
     def require_finite(self, sample: Sample) -> None:
         if not np.isfinite(sample.range).all():

@@ -94,6 +94,7 @@ class BoxCox(Normal):
 
     name = "boxcox"
     description = "fitting a normal distribution to each class after a fitted transformation"
+    assumption = "normal classes after transformation"
 
     def fitter(self, tally: Tally) -> Fitter:
         axis = _UnitRange.of(tally)

@@ -59,6 +59,12 @@ class Kde(CurveMethod):
         else:
             between("bandwidth", self.bandwidth)
 
+    def described(self) -> str:
+        rules = {"nrd0": "Silverman's rule", "sj": "the method of Sheather and Jones"}
+        if isinstance(self.bandwidth, str):
+            return f"{self.description}, with bandwidths by {rules[self.bandwidth]}"
+        return f"{self.description} of bandwidth {self.bandwidth:g}"
+
     def kernels(self, rows: ClassRows) -> Kernels:
         """The density of one class, whose values are not all alike."""
         values, size = rows.values, rows.size

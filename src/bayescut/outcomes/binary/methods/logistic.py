@@ -10,6 +10,7 @@ from bayescut.engine.sample import Sample
 from bayescut.engine.tally import Batch, Tally, thinned
 from bayescut.outcomes.binary.methods.base import CurveMethod, Fitter
 from bayescut.outcomes.binary.methods.fits import Fit, Posterior
+from bayescut.outcomes.binary.shape import ShapeCheck, linearity
 
 # Separated classes have no finite fit. So slight a prior gives them one, with its cut near the
 # middle of their gap, and moves no other fit by more than rounding.
@@ -31,11 +32,15 @@ class Logistic(CurveMethod):
 
     name = "logistic"
     description = "logistic regression of the outcome on the marker"
+    departure = "comes from a fitted logistic curve"
     uses_values = True
 
     def fit(self, sample: Sample) -> Fit:
         self.require_finite(sample)
         return super().fit(sample)
+
+    def check_shape(self, fit: Fit, sample: Sample) -> ShapeCheck | None:
+        return linearity(sample.tally)
 
     def fitter(self, tally: Tally) -> Fitter:
         values = tally.values

@@ -1,6 +1,7 @@
 """Gaussian naive Bayes: a normal distribution for each class."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from bayescut.engine.sample import Sample
 from bayescut.engine.tally import Tally
 from bayescut.outcomes.binary.methods.base import CurveMethod, Fitter
 from bayescut.outcomes.binary.methods.fits import FLAT, DensityFit, Fit, by_class
+from bayescut.outcomes.binary.shape import ShapeCheck, equal_rows, normality
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,12 +84,18 @@ class Normal(CurveMethod):
 
     name = "normal"
     description = "fitting a normal distribution to each class (Gaussian naive Bayes)"
+    departure = "comes from fitted normal curves"
+    assumption = "normal classes"
     cites = ("fluss",)
     uses_values = True
 
     def fit(self, sample: Sample) -> Fit:
         self.require_spread(sample)
         return super().fit(sample)
+
+    def check_shape(self, fit: Fit, sample: Sample) -> ShapeCheck | None:
+        forward = cast(NormalFit, fit).forward
+        return normality([forward(equal_rows(rows))[0] for rows in sample.classes], self.assumption)
 
     def fitter(self, tally: Tally) -> Fitter:
         return lambda batch: NormalFit(*class_moments(batch, tally.values), tally.values[[0, -1]])

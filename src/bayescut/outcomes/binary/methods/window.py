@@ -86,6 +86,12 @@ class Window(CurveMethod):
             if self.width is None:
                 raise InputError("A window's step has no effect without a width. Give both.")
 
+    def described(self) -> str:
+        size = "that follows the quantiles" if self.width is None else f"of width {self.width:g}"
+        steps = f" in steps of {self.step:g}" if self.step else ""
+        smoothed = f", averaged over {self.smooth} windows" if self.smooth > 1 else ""
+        return f"{self.description} {size}{steps}{smoothed}"
+
     def fit(self, sample: Sample) -> Fit:
         if self.width is not None:
             self.require_finite(sample)

@@ -1,0 +1,128 @@
+"""The shell command that does what a Python call does."""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import bayescut as bc
+from bayescut.core.options import flag, options_of
+from bayescut.core.summary import printable
+from bayescut.io.options import File
+from bayescut.io.roles import COSTS
+from bayescut.outcomes.binary.criteria import FBeta, Floor
+from bayescut.outcomes.binary.methods.base import Method
+from bayescut.outcomes.binary.methods.catalogue import METHODS
+
+# Each function's command, and the options that its positional arguments become.
+_COMMANDS = {
+    "cutpoint": ("cut", "x", "y"),
+    "assess": ("cut", "at", "x", "y"),
+    "compare": ("compare", "x", "y"),
+    "screen": ("screen", "x", "y"),
+    "fit_boundary": ("boundary", "x", "y"),
+}
+_AFTER_ONE_FLAG = ("grey_zone", "window", "sweep_ratios", "sweep_prevalences")
+_OF_BOTH_FILES = ("ignore", "missing", "classes", "match_case", "decimal")
+
+
+class _PythonOnlyError(Exception):
+    """The command line has no way to give this value."""
+
+
+def command(function: str, arguments: Sequence[Any], options: Mapping[str, Any]) -> str:
+    """The command, or nothing where the call has what only Python can give, such as an array.
+
+    >>> print(command("cutpoint", ["CRP", "ill"], {"data": "a b.csv", "criterion": FBeta(2)}))
+    bayescut cut 'a b.csv' --x CRP --y ill --beta 2
+    """
+    if function not in _COMMANDS:
+        return ""
+    name, *roles = _COMMANDS[function]
+    given = dict(zip(roles, arguments, strict=True)) | dict(options)
+    file = given.pop("data", None) or given.pop("x")
+    if not isinstance(file := File(file) if isinstance(file, str) else file, File):
+        return ""
+    try:
+        words = [word for pair in (_changed(file) | given).items() for word in _words(*pair)]
+    except _PythonOnlyError:
+        return ""
+    if given.get("labels") and _changed(file).keys() & _OF_BOTH_FILES:
+        return ""  # these flags would bear on the labels' file too
+    path = str(file.path)
+    path = f"./{path}" if file.source and path.startswith("-") else path
+    text = shlex.join(["bayescut", name, path, *words])
+    if text != printable(text):
+        return ""
+    return text if file.source else f"# Give it the same table on standard input.\n{text}"
+
+
+def _changed(options: Any) -> dict[str, Any]:
+    """The declared options of an object that are not at their defaults."""
+    declared = options_of(options.__class__).items()
+    values = ((own, getattr(options, name)) for name, own in declared)
+    return {own.name: value for own, value in values if value != own.default}
+
+
+def _words(name: str, value: Any) -> Iterator[str]:
+    """The flags that give one option of the library."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if value is None:
+        return
+    if name in ("match_case", "sweep"):
+        yield flag(name)
+    elif name in _AFTER_ONE_FLAG:
+        yield from (flag(name), *map(str, _flat(value)))
+    elif name == "methods" and len({getattr(own, "name", own) for own in value}) == len(value):
+        yield from _words("method", value)
+    elif isinstance(value, list | tuple) and name != "methods":
+        yield from (word for item in value for word in _words(name, item))
+    elif isinstance(value, Mapping):
+        yield from _words(name, [f"{key}={item}" for key, item in value.items()])
+    elif isinstance(value, str | int | float) and _reads_back(name, value):
+        text = "tab" if (name, value) == ("separator", "\t") else str(value)
+        yield from [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
+    else:
+        yield from (word for pair in _as_options(name, value) for word in _words(*pair))
+
+
+def _as_options(name: str, value: Any) -> list[tuple[str, Any]]:
+    """The options of the command line that make an object."""
+    if isinstance(value, FBeta):
+        return [("beta", value.beta)]
+    if isinstance(value, Floor):
+        return _floors(value)
+    if isinstance(value, Method) and type(METHODS.get(value.name)) is type(value):
+        return [("method", value.name), *_changed(value).items()]
+    if isinstance(value, bc.Knn) and value.standardize:
+        return [("method", "knn"), ("k", value.k)]
+    if isinstance(value, File) and value == File(value.path):
+        return [(name, Path(value.path).name)]
+    raise _PythonOnlyError
+
+
+def _floors(criterion: Any) -> list[tuple[str, Any]]:
+    """Nested floors, from the innermost. The command line gives them all one confidence."""
+    floors: list[Floor] = []
+    while isinstance(criterion, Floor):
+        floors, criterion = [criterion, *floors], criterion.best
+    if len({floor.confidence for floor in floors}) > 1:
+        raise _PythonOnlyError
+    texts = [f"{floor.metric}>={floor.at_least}" for floor in floors]
+    return [("criterion", criterion), ("floor", texts), ("floor_confidence", floors[0].confidence)]
+
+
+def _reads_back(name: str, value: str | float) -> bool:
+    """The command line takes a cost such as "2020" for a number, and not for a column's name."""
+    if name in COSTS and isinstance(value, str):
+        try:
+            float(value)
+        except ValueError:
+            return True
+        return False
+    return name != "in_rows" and not str(value).startswith("--")
+
+
+def _flat(value: Any) -> list[Any]:
+    is_nested = isinstance(value, list | tuple)
+    return [cell for item in value for cell in _flat(item)] if is_nested else [value]
