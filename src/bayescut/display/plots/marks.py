@@ -93,7 +93,9 @@ def explain_halves(key: Key, axis: Axis, rule: Rule) -> None:
 
 
 def warn_of_noise(key: Key, result: Cutpoint) -> None:
-    """A figure travels without its summary, so it says when its cut may be chance."""
+    """A figure travels without its summary, so it says when its cut may be chance, or be off."""
+    if result.misfits:
+        key.caution(f"the rows reject the shape that the method {result.choice.method} assumes")
     if not result.separates:
         key.caution(f"no evidence of separation ({p_text(result.p_value)})")
     elif result.may_be_chance:

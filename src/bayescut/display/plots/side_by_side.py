@@ -81,7 +81,8 @@ def _forest(
 ) -> None:
     """A row for each result, its cuts pointing to the positive side, and its figures beside it."""
     ax, colour, dots = key.ax, key.colour(), {}
-    for y, result in zip(key.rows(list(rows), figures), rows.values(), strict=True):
+    names = [wording.marked(name, result) for name, result in rows.items()]
+    for y, result in zip(key.rows(names, figures), rows.values(), strict=True):
         if result is None:
             continue
         for index, (cut, *ends) in enumerate(result.views.cut_places()):
@@ -97,6 +98,8 @@ def _forest(
     shade = key.accent(style.GREY)
     if lines := [ax.axvline(cut, color=shade, linestyle="--", zorder=1) for cut in reference]:
         key.add(lines[0], reference_name)
+    if any(result and result.misfits for result in rows.values()):
+        key.remark(f"{wording.MISFIT} the rows reject the shape that the method assumes")
     results = [result for result in rows.values() if result and result.cuts]
     axis = like.views.around([*reference, *(m for own in results for m in own.views.cut_marks())])
     if results:
