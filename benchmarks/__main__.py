@@ -8,6 +8,7 @@ SUITES = [
     "cutpoint_uncertainty",
     "validation",
     "designs",
+    "horizon",
     "boundary_speed",
     "screen_speed",
     "screen_accuracy",
