@@ -57,6 +57,8 @@ def outcome_text(result: "Cutpoint", label: Label) -> str:
 def are_positive(result: "Cutpoint") -> str:
     """What is said of the positive rows: "are malignant", or "have died = 1"."""
     label = result.marker.positive
+    if result.marker.follow_up:
+        return f"have the {label}"
     return f"{'have' if is_bare(label) else 'are'} {outcome_text(result, label)}"
 
 

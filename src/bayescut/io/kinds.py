@@ -2,9 +2,9 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from bayescut.core.errors import Argument, InputError
 
@@ -17,10 +17,20 @@ class OutcomeKind(ABC):
     def columns(self) -> dict[str, Any]:
         """Its columns by role, as cells or as names. The command line's --y has the role "y"."""
 
+    @abstractmethod
+    def with_columns(self, columns: Mapping[str, Any]) -> Self:
+        """The same outcome on other columns, which may include those of other roles."""
+
 
 def outcome_columns(y: Any) -> dict[str, Any]:
     """The columns of any outcome, by role."""
     return y.columns if isinstance(y, OutcomeKind) else {"y": y}
+
+
+def gathered(y: Any, columns: Mapping[str, Any]) -> dict[str, Any]:
+    """Columns by role, with those of the outcome `y` put back together under the role "y"."""
+    others = {role: own for role, own in columns.items() if role not in outcome_columns(y)}
+    return {"y": y.with_columns(columns) if isinstance(y, OutcomeKind) else columns["y"]} | others
 
 
 def refuse_kind(y: Any) -> None:

@@ -1,8 +1,8 @@
 """A time to an event: `Survival` names its columns, and `FollowUp` holds them once read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -70,6 +70,9 @@ class Survival(OutcomeKind):
     def columns(self) -> dict[str, Any]:
         entry = {} if self.entry is None else {"entry": self.entry}
         return {"y": self.status, "time": self.time} | entry
+
+    def with_columns(self, columns: Mapping[str, Any]) -> Self:
+        return replace(self, status=columns["y"], time=columns["time"], entry=columns.get("entry"))
 
 
 @dataclass(frozen=True, eq=False)

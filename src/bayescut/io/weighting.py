@@ -34,6 +34,10 @@ class Weighting:
         """Whether rows with one value and one class still have to be told apart."""
         return not (self.weights is None and self.clusters is None and self.costs is None)
 
+    def count(self, rows: Bools) -> int:
+        """How many observations these rows stand for."""
+        return int(np.count_nonzero(rows) if self.counts is None else self.counts[rows].sum())
+
     def of_rows(self, rows: Any) -> "Weighting":
         arrays = {k: v[rows] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
         return replace(self, left_out=0, **arrays)

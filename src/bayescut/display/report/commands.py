@@ -10,6 +10,7 @@ from bayescut.core.options import flag, options_of
 from bayescut.core.summary import printable
 from bayescut.io.options import File
 from bayescut.io.roles import COSTS
+from bayescut.io.survival import Survival
 from bayescut.outcomes.binary.criteria import FBeta, Floor
 from bayescut.outcomes.binary.methods.base import Method
 from bayescut.outcomes.binary.methods.catalogue import METHODS
@@ -88,6 +89,9 @@ def _words(name: str, value: Any) -> Iterator[str]:
 
 def _as_options(name: str, value: Any) -> list[tuple[str, Any]]:
     """The options of the command line that make an object."""
+    if isinstance(value, Survival):
+        columns = [("y", value.status), ("time", value.time), ("event", value.event)]
+        return [*columns, *_changed(value).items()]
     if isinstance(value, FBeta):
         return [("beta", value.beta)]
     if isinstance(value, Floor):

@@ -10,6 +10,7 @@ from bayescut.display.report import calls
 from bayescut.display.report.citing import Citations, exclusions, software
 from bayescut.display.report.commands import command
 from bayescut.display.report.page import Code, Prose
+from bayescut.io.kinds import gathered
 from bayescut.io.roles import COSTS
 from bayescut.outcomes.binary.criteria import CRITERIA
 from bayescut.outcomes.binary.methods.base import Method
@@ -61,13 +62,17 @@ def reproduction(result: Cutpoint, comparison: Comparison | None = None) -> Code
     """The call that gives this result again, or the comparison that it leads."""
     marker, file = result.marker, result.marker.file
     names = {"x": marker.feature, "y": marker.outcome, **marker.weighting.names, "by": marker.by}
+    kind = marker.follow_up and marker.follow_up.given
+    names |= kind.columns if kind else {}
     given = {
         role: calls.column(own, names[role], file, "group" if role == "by" else role)
         for role, own in marker.given.items()
         if role not in COSTS or result.goal.has_costs
     }
+    given = gathered(kind, given)
     columns = [given.pop("x"), given.pop("y")]
-    options: dict[str, Any] = {"data": calls.data(file), "positive": marker.positive}
+    options: dict[str, Any] = {"data": calls.data(file)}
+    options["positive"] = None if kind else marker.positive
     options |= settings_arguments(result.settings) | given
     options["grey_zone"] = result.grey_zone and result.grey_zone.wanted
     if result.stated is not None:

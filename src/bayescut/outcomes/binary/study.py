@@ -132,8 +132,7 @@ class Study:
     @property
     def observations(self) -> int:
         """How many the rows in use stand for, of known class or not."""
-        counts = self.marker.weighting.counts
-        return len(self.marker.values) if counts is None else int(counts.sum(dtype=np.int64))
+        return self.marker.weighting.count(np.ones(len(self.marker.values), bool))
 
     @cached_property
     def doubts(self) -> tuple[str, ...]:
@@ -174,11 +173,12 @@ class Study:
                 f"observations, with the {marker.positive} as the positive class."
             )
         sentences = [opening, *self.weighting_text()]
-        sides = (("lower", 0, marker.rows.below_limit), ("upper", -1, marker.rows.above_limit))
+        values, rows = marker.values, marker.rows
+        sides = (("lower", np.min, rows.below_limit), ("upper", np.max, rows.above_limit))
         if pooled := " and ".join(
-            f"{self.sample.unweighted.tally.masses[:, end].sum():,} at the {side} limit"
-            for side, end, rows in sides
-            if rows
+            f"{marker.weighting.count(values == end(values)):,} at the {side} limit"
+            for side, end, count in sides
+            if count
         ):
             sentences.append(f"Values past a detection limit ({pooled}) were kept, tied in rank.")
         weights = horizon.methods(marker.follow_up) if marker.follow_up else ()

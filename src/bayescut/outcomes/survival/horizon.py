@@ -145,12 +145,10 @@ def _check_reach(observation: Observation, factors: Floats) -> None:
 
 def account(marker: Marker, follow_up: FollowUp, risk: float) -> Iterator[str]:
     """What became of the rows by the horizon, and how the figures allow for it."""
-    horizon, counts = follow_up.horizon or np.inf, marker.weighting.counts
+    horizon = follow_up.horizon or np.inf
     competing = follow_up.competing & (follow_up.time <= horizon)
-    cases, others, unknown, total = (
-        int(np.sum(rows * (1 if counts is None else counts)))
-        for rows in (follow_up.cases, competing, follow_up.unknown, np.ones_like(competing))
-    )
+    kinds = follow_up.cases, competing, follow_up.unknown, np.ones_like(competing)
+    cases, others, unknown, total = map(marker.weighting.count, kinds)
     given = follow_up.given
     labels = " or ".join(map(str, given.competing))
     yield (
