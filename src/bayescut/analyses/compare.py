@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from bayescut.analyses.base import RuleResult
 from bayescut.analyses.cutpoint import cutpoint
-from bayescut.analyses.result import Cutpoint
 from bayescut.core.errors import InputError
 from bayescut.core.summary import Result, Summary, Table, plain
 from bayescut.core.types import FilePath
@@ -16,30 +16,28 @@ from bayescut.outcomes.binary.methods.catalogue import METHODS, as_method
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+Compared = TypeVar("Compared", bound=RuleResult)
+
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Comparison(Result):
+class Comparison(Result, Generic[Compared]):
     """The `results` by method, and the methods `skipped` with the reason."""
 
-    results: Mapping[str, Cutpoint]
+    results: Mapping[str, Compared]
     skipped: Mapping[str, str]
 
     @property
-    def first(self) -> Cutpoint:
+    def first(self) -> Compared:
         return next(iter(self.results.values()))
 
     def summary(self) -> Summary:
-        observed = wording.observed_text(self.first.observed)
         parts: list[str | Table] = [
-            f"{self.first.choice.remark} {wording.prevalence_text(self.first)}",
-            wording.rules_table("Method", self.results),
-            *wording.misfit_key(self.results.values()),
-            *([observed] if observed and "empirical" not in self.results else []),
+            *self.first.among_methods(self.results),
             *(f"{name} was not run. {reason}" for name, reason in self.skipped.items()),
             "Choose a method before looking: picking the best row flatters its figures. "
             + wording.account(self.first, self.first.marker.notes),
         ]
-        return Summary(wording.evidence(self.first), parts)
+        return Summary(self.first.evidence, parts)
 
     def to_dict(self) -> dict[str, Any]:
         """`cuts` and `rule` are those of the first method."""
@@ -56,14 +54,12 @@ class Comparison(Result):
 
     def report(self, path: FilePath) -> None:
         """Write the first method's report, with these methods side by side."""
-        from bayescut.display.report.cutpoint import write_cutpoint_report
-
-        write_cutpoint_report(self.first, path, self)
+        self.first._write_report(path, self)
 
 
 def compare(
     x: Any, y: Any, *, methods: Sequence[str | Method] = tuple(METHODS), **options: Any
-) -> Comparison:
+) -> Comparison[Any]:
     """Find the cutpoint by each of several methods, on the same rows and the same resamples.
 
     Parameters

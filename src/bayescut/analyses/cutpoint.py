@@ -58,5 +58,5 @@ def cutpoint(x: Any, y: Any, *, data: Any = None, **options: Any) -> Cutpoint:
     if floors:
         result = replace(result, grey_zone=find_grey_zone(result, settings, floors))
     if further.by is not None:
-        result = replace(result, subgroups=find_subgroups(result.study, settings))
+        result = replace(result, subgroups=find_subgroups(result, settings))
     return result

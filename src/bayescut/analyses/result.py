@@ -1,77 +1,54 @@
 """The result of a cutpoint analysis."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
+from bayescut.analyses.base import RuleResult
 from bayescut.analyses.checks import ObservedOptimum, observed_optimum, shape_check
 from bayescut.analyses.estimation import choice_of, estimate_of, uncertainty_of
-from bayescut.analyses.settings import AssessSettings, Settings
-from bayescut.core.errors import Argument, InputError
-from bayescut.core.progress import track
-from bayescut.core.summary import Result, Summary, plain
+from bayescut.analyses.settings import Settings
+from bayescut.core.summary import Summary, Table, plain
 from bayescut.core.types import FilePath, Interval
 from bayescut.display import wording
-from bayescut.engine.bootstrap import Resamples
-from bayescut.engine.records import Choice, Metric, Performance, Significance, Uncertainty
-from bayescut.engine.sample import Sample
-from bayescut.io.records import Marker, Rows
+from bayescut.io.records import Marker
 from bayescut.outcomes.binary.floors import FloorCheck, OtherRule
 from bayescut.outcomes.binary.goal import Goal
-from bayescut.outcomes.binary.methods.base import Estimate, Method
-from bayescut.outcomes.binary.methods.catalogue import METHODS
+from bayescut.outcomes.binary.methods.base import Estimate
 from bayescut.outcomes.binary.nearby import Nearby, nearby
 from bayescut.outcomes.binary.performance import Confusion, rule_table, searched_performance
 from bayescut.outcomes.binary.shape import ShapeCheck
 from bayescut.outcomes.binary.significance import marker_significance
 from bayescut.outcomes.binary.study import Study
 from bayescut.outcomes.binary.table import TwoByTwo
-from bayescut.rules.rule import Rule
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from bayescut.analyses.compare import Comparison
     from bayescut.analyses.grey_zone import GreyZone
-    from bayescut.analyses.subgroups import Subgroups
     from bayescut.analyses.sweep import Sweep
     from bayescut.analyses.views.axis import Scale
     from bayescut.analyses.views.curves import Views
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Cutpoint(Result):
-    """A rule on one feature, searched for or stated, with the record of each step.
+class Cutpoint(RuleResult):
+    """A rule that divides two classes. It has the attributes of `RuleResult`, and these.
 
     Attributes
     ----------
-    rule
-        Prints in the feature's units, predicts and saves.
-    measure, test
-        What gives the `performance` at a confidence level, and the `significance`, on first use.
-    stated
-        The cut or rule that `assess` was given; None after a search.
-    selection
-        How a screen chose the feature among many; empty if it did not.
-    subgroups, grey_zone, sweep
+    grey_zone, sweep
         None unless asked for.
     confident, nearest
         Under a floor, the rule that meets it with confidence. Where none does, or none meets it at
         all, the rule that comes nearest. Otherwise None.
     """
 
-    rule: Rule
     study: Study
-    settings: AssessSettings
     goal: Goal
     estimate: Estimate
-    choice: Choice
-    uncertainty: Uncertainty
-    measure: Callable[[float], Performance]
-    test: Callable[[], Significance]
-    stated: Any = None
-    selection: str = ""
-    subgroups: "Subgroups | None" = None
     grey_zone: "GreyZone | None" = None
     sweep: "Sweep | None" = None
     confident: OtherRule | None = None
@@ -96,42 +73,12 @@ class Cutpoint(Result):
             test=partial(marker_significance, study, goal, settings.confidence_level),
         )
 
-    def beside(
-        self, methods: Sequence[Method] = tuple(METHODS.values())
-    ) -> tuple[dict[str, "Cutpoint"], dict[str, str]]:
-        """This result, then the same search by each other method; and why any could not run.
-
-        Both are empty where the rule was stated, or other methods would not allow for a screen.
-        """
-        if not isinstance(self.settings, Settings) or self.selection:
-            return {}, {}
-        results, skipped = {self.choice.method: self}, {}
-        others = [method for method in dict.fromkeys(methods) if method != self.settings.method]
-        for method in track(others, len(others), "Methods"):
-            name = repr(method) if method.name in results else method.name
-            try:
-                results[name] = Cutpoint.search(self.study, replace(self.settings, method=method))
-            except InputError as error:
-                skipped[name] = str(error)
-        return results, skipped
+    def repeated(self, study: Study, settings: Settings) -> "Cutpoint":
+        return self.search(study, settings)
 
     @property
-    def cuts(self) -> tuple[float, ...]:
-        """Ascending; empty where no cut beats calling everyone one class."""
-        return self.rule.cuts
-
-    @property
-    def cut(self) -> float:
-        """The one cut. Raises `InputError` where there are none or several."""
-        if not self.cuts:
-            raise InputError(f"There is no cut. {self.reason} `.cuts` is empty in this case.")
-        if len(self.cuts) > 1:
-            raise InputError(
-                f"The rule has {len(self.cuts)} cuts ({self.rule}). Read `.cuts`, or give ",
-                Argument("max_cuts", 1),
-                ".",
-            )
-        return self.cuts[0]
+    def marker(self) -> Marker:
+        return self.study.marker
 
     @property
     def crossings(self) -> tuple[float, ...]:
@@ -148,32 +95,6 @@ class Cutpoint(Result):
         """What the method chose or fitted, such as bandwidths."""
         return self.estimate.details
 
-    @property
-    def intervals(self) -> tuple[Interval, ...]:
-        """One (low, high) for each cut; NaN without resamples."""
-        return self.uncertainty.intervals
-
-    @property
-    def resamples(self) -> Resamples | None:
-        return self.uncertainty.resamples
-
-    @property
-    def reason(self) -> str | None:
-        """Why there is no cut; None where there is one."""
-        return self.choice.reason
-
-    @property
-    def marker(self) -> Marker:
-        return self.study.marker
-
-    @property
-    def sample(self) -> Sample:
-        return self.study.sample
-
-    @property
-    def rows(self) -> Rows:
-        return self.marker.rows
-
     @cached_property
     def confusion(self) -> Confusion:
         """The 2x2 table of the rule on the rows used."""
@@ -185,35 +106,12 @@ class Cutpoint(Result):
         return rule_table(self.rule, self.sample, self.goal, self.settings.confidence_level)
 
     @cached_property
-    def performance(self) -> Performance:
-        return self.measure(self.settings.confidence_level)
-
-    @property
-    def metrics(self) -> Mapping[str, Metric]:
-        """By name: those of the 2x2 table, "auc" and, where there are costs, "cost"."""
-        return self.performance.metrics
-
-    @cached_property
     def floors(self) -> tuple[FloorCheck, ...]:
         """For each floor of the criterion, whether the rule meets it, and how surely."""
         return tuple(
             FloorCheck.of(floor, self.table, self.metrics[floor.metric].validated)
             for floor in self.goal.criterion.floors
         )
-
-    @cached_property
-    def significance(self) -> Significance:
-        return self.test()
-
-    @property
-    def p_value(self) -> float:
-        """Of "the marker tells nothing about y"; for a stated rule, of "the rule" instead."""
-        return self.significance.p_value
-
-    @property
-    def separates(self) -> bool:
-        """Whether the p-value is at most one less the confidence level."""
-        return self.significance.is_significant
 
     @property
     def may_be_chance(self) -> bool:
@@ -253,21 +151,30 @@ class Cutpoint(Result):
         """What a reader of the result should know."""
         return (*wording.cautions(self), *self.marker.notes)
 
+    @property
+    def evidence(self) -> str:
+        return wording.evidence(self)
+
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        return tuple(wording.doubts(self))
+
+    def tabulated(self, title: str, results: Mapping[Any, "Cutpoint"]) -> list[str | Table]:
+        return [wording.rules_table(title, results), *wording.misfit_key(results.values())]
+
+    def among_methods(self, results: Mapping[str, "Cutpoint"]) -> list[str | Table]:
+        observed = "" if "empirical" in results else wording.observed_text(self.observed)
+        remark = f"{self.choice.remark} {wording.prevalence_text(self)}"
+        return [remark, *self.tabulated("Method", results), *filter(None, [observed])]
+
     def summary(self) -> Summary:
         return wording.summary(self)
 
     def to_dict(self) -> dict[str, Any]:
-        found, zone = self.resamples, self.grey_zone
-        counts = found and {key: getattr(found, key) for key in ("count", "no_cut", "other_shape")}
+        zone = self.grey_zone
         content: dict[str, Any] = plain(
-            {
-                "rule": str(self.rule),
-                "cuts": self.cuts,
-                "direction": self.rule.direction,
-                "intervals": self.intervals,
-                "reason": self.reason,
-                "p_value": self.p_value,
-                "metrics": self.metrics,
+            self._common_dict()
+            | {
                 "confusion": self.confusion,
                 "floors": self.floors,
                 "confident": self.confident,
@@ -287,7 +194,7 @@ class Cutpoint(Result):
                 "settings": self.settings.arguments() | {"grey_zone": zone and zone.wanted},
                 "columns": self.marker.weighting.names,
                 "sizes": self.study.sizes,
-                "resamples": counts,
+                "resamples": self._resample_counts(),
                 "subgroups": self.subgroups,
                 "grey_zone": self.grey_zone,
                 "rows": self.rows,
@@ -329,8 +236,7 @@ class Cutpoint(Result):
 
         return draw_cutpoint(self.views.on_scale(scale), ax, kind, label)
 
-    def report(self, path: FilePath) -> None:
-        """Write a report: one HTML file that needs no network."""
+    def _write_report(self, path: FilePath, comparison: "Comparison[Any] | None") -> None:
         from bayescut.display.report.cutpoint import write_cutpoint_report
 
-        write_cutpoint_report(self, path)
+        write_cutpoint_report(self, path, comparison)

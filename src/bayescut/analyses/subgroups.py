@@ -8,19 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import scipy
 
-from bayescut.analyses.result import Cutpoint
+from bayescut.analyses.base import RuleResult
 from bayescut.analyses.settings import Settings
 from bayescut.core.errors import InputError
 from bayescut.core.progress import track
 from bayescut.core.summary import Result, Statement, Summary, Table, p_text, plain
-from bayescut.core.types import Bools, Floats, Interval, Label
+from bayescut.core.types import Floats, Interval, Label
 from bayescut.display import wording
 from bayescut.engine.bootstrap import percentile_interval
+from bayescut.engine.feature import SortedFeature
 from bayescut.engine.plans import Units
-from bayescut.io.records import Marker, Rows
-from bayescut.outcomes.binary.study import Study
 from bayescut.outcomes.binary.table import ratio
-from bayescut.rules.printing import class_text, written
+from bayescut.rules.printing import written
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -54,7 +53,7 @@ class Subgroups(Result):
     """
 
     by: str
-    results: Mapping[Label, Cutpoint]
+    results: Mapping[Label, RuleResult]
     skipped: Mapping[Label, str]
     differences: tuple[Difference, ...]
 
@@ -70,8 +69,7 @@ class Subgroups(Result):
             headline = f"Subgroups by {self.by}: no evidence of a cut in any, so none are compared."
         if self.results:
             first = next(iter(self.results.values()))
-            parts.append(wording.rules_table(self.by, self.results))
-            parts += wording.misfit_key(self.results.values())
+            parts += first.tabulated(self.by, self.results)
             if self.differences:
                 parts.append(self._differences_table(first))
             if not np.isnan(self.p_value):
@@ -82,10 +80,10 @@ class Subgroups(Result):
         notes = [f"{label} was not analysed. {reason}" for label, reason in self.skipped.items()]
         for label, found in self.results.items():
             if not found.separates:
-                notes.append(f"In {label}: {wording.evidence(found)} Do not rely on a cut there.")
+                notes.append(f"In {label}: {found.evidence} Do not rely on a cut there.")
             elif len(self.results) > 1 and label not in compared:
                 notes.append(f"No other group has evidence of a cut of the same shape as {label}.")
-            notes += [f"In {label}: {caution}" for caution in wording.doubts(found)]
+            notes += [f"In {label}: {caution}" for caution in found.doubts]
         return Summary(headline, [*parts, " ".join(notes)] if notes else parts)
 
     def methods(self) -> Iterator[Statement]:
@@ -105,7 +103,7 @@ class Subgroups(Result):
                 ("holm",),
             )
 
-    def _differences_table(self, like: Cutpoint) -> Table:
+    def _differences_table(self, like: RuleResult) -> Table:
         def text(value: float) -> str:
             return written(value, -np.inf, np.inf, min(like.sample.spread, abs(value) or 1))
 
@@ -135,8 +133,9 @@ class Subgroups(Result):
         return draw_subgroups(self, ax, label=label)
 
 
-def find_subgroups(whole: Study, settings: Settings) -> Subgroups:
+def find_subgroups(result: RuleResult, settings: Settings) -> Subgroups:
     """Analyse each group of a marker as the whole was analysed."""
+    whole = result.study
     marker, units = whole.marker, _shared_units(whole, settings.rng)
     results, skipped, labels = {}, {}, marker.group_labels
     for code, label in track(enumerate(labels), len(labels), "Subgroups"):
@@ -144,9 +143,9 @@ def find_subgroups(whole: Study, settings: Settings) -> Subgroups:
         own = replace(settings, rng=settings.rng + 1 + code)
         members = np.asarray(marker.groups) == code
         try:
-            study = Study.of(_part(marker, members))
+            study = whole.of_rows(members)
             study = replace(study, units=units and replace(units, of_row=units.of_row[members]))
-            results[label] = Cutpoint.search(study, own)
+            results[label] = result.repeated(study, own)
         except InputError as error:
             skipped[label] = str(error)
     supported = [(label, own) for label, own in results.items() if own.separates]
@@ -154,7 +153,7 @@ def find_subgroups(whole: Study, settings: Settings) -> Subgroups:
     return Subgroups(str(marker.by), results, skipped, _with_holm(found))
 
 
-def _shared_units(whole: Study, seed: int) -> Units | None:
+def _shared_units(whole: SortedFeature, seed: int) -> Units | None:
     """The whole study's units, if a cluster lies in several groups, as a patient's two eyes may."""
     design, groups = whole.sample.design, np.asarray(whole.marker.groups)
     if design is None or not design.is_clustered:
@@ -163,34 +162,11 @@ def _shared_units(whole: Study, seed: int) -> Units | None:
     return Units.of(design, seed) if len(pairs) > design.n_clusters else None
 
 
-def _part(marker: Marker, members: Bools) -> Marker:
-    values, is_positive = marker.values[members], marker.is_positive[members]
-    if is_positive.all() or not is_positive.any():
-        only = class_text(marker.outcome, marker.positive if is_positive.any() else marker.negative)
-        raise InputError(f"All its {len(values):,} rows are {only}.")
-    rows = Rows(
-        read=len(values),
-        used=len(values),
-        below_limit=marker.rows.below_limit and int(np.sum(values == marker.values.min())),
-        above_limit=marker.rows.above_limit and int(np.sum(values == marker.values.max())),
-    )
-    return replace(
-        marker,
-        values=values,
-        is_positive=is_positive,
-        rows=rows,
-        groups=None,
-        by=None,
-        notes=(),
-        given={},
-        weighting=marker.weighting.of_rows(members),
-        follow_up=marker.follow_up and marker.follow_up.of_rows(members),
-    )
-
-
-def _differences(first: tuple[Label, Cutpoint], second: tuple[Label, Cutpoint]) -> list[Difference]:
+def _differences(
+    first: tuple[Label, RuleResult], second: tuple[Label, RuleResult]
+) -> list[Difference]:
     (label, one), (other_label, other) = first, second
-    if (len(one.cuts), one.rule.low_is_positive) != (len(other.cuts), other.rule.low_is_positive):
+    if one.rule.calls != other.rule.calls:
         return []
     found = []
     as_ruled = np.ceil if one.study.is_whole and other.study.is_whole else np.asarray

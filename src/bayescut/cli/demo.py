@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -53,7 +53,7 @@ def demo(*, out: Path = Path("bayescut-demo")) -> None:
     print(" ", printable(shlex.join(command)))
 
 
-def _cutpoints(found: Sequence["Comparison"]) -> Summary:
+def _cutpoints(found: Sequence["Comparison[Any]"]) -> Summary:
     header, rows = ["Method"], {name: [name] for name in found[0].results}
     for comparison in found:
         header += [

@@ -11,6 +11,7 @@ from bayescut.rules.printing import class_text, written
 from bayescut.rules.printing import is_bare as is_bare
 
 if TYPE_CHECKING:
+    from bayescut.analyses.base import RuleResult
     from bayescut.analyses.checks import ObservedOptimum
     from bayescut.analyses.result import Cutpoint
     from bayescut.outcomes.binary.floors import FloorCheck, OtherRule
@@ -50,7 +51,7 @@ def percent(share: float) -> str:
     return f"{share:.{places}%}"
 
 
-def outcome_text(result: "Cutpoint", label: Label) -> str:
+def outcome_text(result: "RuleResult", label: Label) -> str:
     return class_text(result.marker.outcome, label)
 
 
@@ -62,7 +63,7 @@ def are_positive(result: "Cutpoint") -> str:
     return f"{'have' if is_bare(label) else 'are'} {outcome_text(result, label)}"
 
 
-def rule_text(result: "Cutpoint") -> str:
+def rule_text(result: "RuleResult") -> str:
     return result.rule.naming(result.marker.outcome)
 
 
@@ -78,12 +79,12 @@ def span(interval: Interval | None) -> str:
     )
 
 
-def level_text(result: "Cutpoint") -> str:
+def level_text(result: "RuleResult") -> str:
     return f"{100 * result.settings.confidence_level:g}% CI"
 
 
 def value_text(
-    result: "Cutpoint", value: float, width: float = math.inf, decimals: int | None = None
+    result: "RuleResult", value: float, width: float = math.inf, decimals: int | None = None
 ) -> str:
     """A value of the feature that divides the rows as the exact one does.
 
@@ -103,7 +104,7 @@ def value_text(
     return written(value, low, high, spread, decimals=decimals)
 
 
-def interval_text(result: "Cutpoint", index: int) -> str:
+def interval_text(result: "RuleResult", index: int) -> str:
     """The interval of a cut, written as the cut is: no finer than the marker was recorded."""
     low, high = result.intervals[index]
     if math.isnan(low):
@@ -117,11 +118,11 @@ def interval_text(result: "Cutpoint", index: int) -> str:
     return f"{min(ends[0], cut, key=float)} to {max(ends[1], cut, key=float)}"
 
 
-def intervals_text(result: "Cutpoint") -> str:
+def intervals_text(result: "RuleResult") -> str:
     return ", and ".join(interval_text(result, index) for index in range(len(result.cuts))) or "-"
 
 
-def rule_with_interval(result: "Cutpoint") -> str:
+def rule_with_interval(result: "RuleResult") -> str:
     if not (result.resamples and result.cuts):
         return rule_text(result)
     cuts = "cut" if len(result.cuts) == 1 else "cuts"
@@ -303,7 +304,7 @@ def misfit_text(shape: "ShapeCheck | None") -> str:
     )
 
 
-def marked(label: object, result: "Cutpoint | None") -> str:
+def marked(label: object, result: "RuleResult | None") -> str:
     """The name of a result's row in a table or a figure, marked if the method misfits."""
     return f"{label}{MISFIT}" if result and result.misfits else str(label)
 
@@ -388,7 +389,7 @@ def cautions(result: "Cutpoint") -> Iterator[str]:
         yield f"{found.count:,} resamples are too few for a steady {level_text(result)}."
 
 
-def account(result: "Cutpoint", notes: Sequence[str]) -> str:
+def account(result: "RuleResult", notes: Sequence[str]) -> str:
     """What became of every row, what the rows stand for, then some notes."""
     return " ".join([str(result.rows), *result.study.weighting_text(), *notes])
 

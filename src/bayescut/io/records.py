@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,6 +77,26 @@ class Feature:
     grades: tuple[str, ...] = ()
     weighting: Weighting = field(default_factory=Weighting)
     given: Mapping[str, Any] = field(default_factory=dict)
+
+    def of_rows(self, members: Bools) -> Self:
+        """The feature in a subgroup."""
+        values = self.values[members]
+        rows = Rows(
+            read=len(values),
+            used=len(values),
+            below_limit=self.rows.below_limit and int(np.sum(values == self.values.min())),
+            above_limit=self.rows.above_limit and int(np.sum(values == self.values.max())),
+        )
+        return replace(
+            self,
+            values=values,
+            rows=rows,
+            groups=None,
+            by=None,
+            notes=(),
+            given={},
+            weighting=self.weighting.of_rows(members),
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -38,8 +38,8 @@ class Rule:
         written as the pooled rows are, such as ">100".
     grades
         The words of an ordered grade, lowest first. The cuts then lie on their ranks 1, 2, ...
-    grey
-        The index of a region that gets no class, and is labelled "grey zone".
+    grey, grey_label
+        The index of a region that gets neither class, and its label.
     caution
         Why the rule should not be relied on. It is saved, and `apply` repeats it.
     sources
@@ -64,6 +64,7 @@ class Rule:
     printed: tuple[str, ...] = ()
     grades: tuple[str, ...] = field(default=(), kw_only=True)
     grey: int | None = field(default=None, kw_only=True)
+    grey_label: str = field(default=GREY_ZONE, kw_only=True)
     caution: str = field(default="", kw_only=True, compare=False)
     sources: tuple[Path, ...] = field(default=(), kw_only=True, compare=False)
 
@@ -86,9 +87,9 @@ class Rule:
 
     @property
     def labels(self) -> tuple[Label, ...]:
-        """What the rule can say: the negative label, the positive one, then any "grey zone"."""
+        """What the rule can say: the negative label, the positive one, then any `grey_label`."""
         classes = self.negative, self.positive
-        return classes if self.grey is None else (*classes, GREY_ZONE)
+        return classes if self.grey is None else (*classes, self.grey_label)
 
     @property
     def calls(self) -> list[int]:
@@ -97,15 +98,20 @@ class Rule:
         calls = [(self.low_is_positive + region) % 2 for region in range(regions)]
         return calls if self.grey is None else [*calls[: self.grey], 2, *calls[self.grey :]]
 
+    def rises(self, index: int) -> bool:
+        """Whether the region above a cut is nearer to positive than the one below it."""
+        below, above = ((0, 2, 1)[call] for call in self.calls[index : index + 2])
+        return above > below
+
     @property
     def direction(self) -> Literal["higher", "lower", "inside", "outside"] | None:
         """Where the positives lie; None for a rule with no cut, or with more than two."""
         match self.calls:
-            case [0, 1] | [0, 2, 1] | [0, 2] | [2, 1]:
+            case [0, 1] | [0, 2, 1] | [2, 0, 1] | [0, 2] | [2, 1]:
                 return "higher"
-            case [1, 0] | [1, 2, 0] | [1, 2] | [2, 0]:
+            case [1, 0] | [1, 2, 0] | [1, 0, 2] | [1, 2] | [2, 0]:
                 return "lower"
-            case [0, 1, 0]:
+            case [0, 1, 0] | [0, 1, 2] | [2, 1, 0]:
                 return "inside"
             case [1, 0, 1]:
                 return "outside"
@@ -182,6 +188,8 @@ class Rule:
 
     def to_dict(self) -> dict[str, Any]:
         parts = {name: part for name, part in vars(self).items() if name != "sources"}
+        if self.grey_label == GREY_ZONE:
+            del parts["grey_label"]
         return {"text": str(self), **plain(parts)}
 
     def save(self, path: FilePath) -> None:
@@ -205,6 +213,7 @@ class Rule:
                 exact, short = tuple(map(float, cuts)), tuple(map(str, printed))
                 words = tuple(map(str, grades))
                 rule = cls(exact, side, feature, positive, negative, short, grades=words, grey=grey)
+                rule = replace(rule, grey_label=str(saved.get("grey_label", GREY_ZONE)))
                 agree = grades or all(map(_is_written_as, exact, short))
                 if agree and saved.get("text") == str(rule):
                     return replace(rule, caution=str(saved.get("caution", "")))

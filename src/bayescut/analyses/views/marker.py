@@ -8,7 +8,7 @@ import numpy as np
 from bayescut.analyses.views.axis import MOST_ROWS, Axis, Pool, Scale, feature_axis, inside
 from bayescut.core.errors import InputError
 from bayescut.core.types import Floats
-from bayescut.outcomes.binary.study import Study
+from bayescut.engine.feature import SortedFeature
 from bayescut.rules.printing import number_text
 from bayescut.rules.rule import Rule
 
@@ -17,7 +17,7 @@ _MOST_BARS = 30
 _POOL_GAP = 0.035  # how far past its limit a pool is drawn, as a share of the view
 
 
-def marker_axis(study: Study, rules: Sequence[Rule], scale: Scale = "auto") -> Axis:
+def marker_axis(study: SortedFeature, rules: Sequence[Rule], scale: Scale = "auto") -> Axis:
     """A view of the rows, and of every cut of these rules."""
     if grades := study.marker.grades:
         if scale == "log":
@@ -43,7 +43,7 @@ def marker_axis(study: Study, rules: Sequence[Rule], scale: Scale = "auto") -> A
     return axis.counting(*study.sample.unweighted.classes)
 
 
-def score_values(study: Study, axis: Axis) -> Floats | None:
+def score_values(study: SortedFeature, axis: Axis) -> Floats | None:
     """The values in view, if they are so few and so tied that each deserves its own bar."""
     classes = study.sample.unweighted.classes
     rows = np.concatenate([inside(own.ranked(MOST_ROWS), axis.low, axis.high) for own in classes])
@@ -60,7 +60,7 @@ def score_step(values: Floats, axis: Axis) -> float:
     return float(gaps.min(initial=axis.width / 4).clip(min=axis.width / 60))
 
 
-def _pools(study: Study, axis: Axis, step: float) -> tuple[Pool, ...]:
+def _pools(study: SortedFeature, axis: Axis, step: float) -> tuple[Pool, ...]:
     """The pools in view, each clear of its limit and of a cut at that limit."""
     marker, found, gap = study.marker, [], max(step / 2, _POOL_GAP * axis.width)
     if step and not axis.is_whole:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from bayescut.analyses.compare import Comparison
 
 
-def draw_square(comparisons: Sequence[Comparison], truth: float) -> Figure:
+def draw_square(comparisons: Sequence[Comparison[Any]], truth: float) -> Figure:
     """The points with their true line, then each of two features' densities and cuts."""
     figure = style.sheet((15, 5.8))
     panels = figure.subplot_mosaic(

@@ -15,7 +15,7 @@ from bayescut.display.plots.ticks import Spaced, plain_log_ticks
 from bayescut.rules.rule import Rule
 
 if TYPE_CHECKING:
-    from bayescut.analyses.result import Cutpoint
+    from bayescut.analyses.base import RuleResult
     from bayescut.analyses.views.axis import Axis
     from bayescut.core.types import Label
 
@@ -23,9 +23,8 @@ CLASS_LINES = ("--", "-")  # the negatives, then the positives: they differ in g
 _WIDE = 150  # on an axis this many units wide, half a unit cannot be seen
 
 
-def class_name(result: Cutpoint, is_positive: bool) -> str:
-    marker = result.marker
-    return wording.outcome_text(result, marker.positive if is_positive else marker.negative)
+def class_name(result: RuleResult, is_positive: bool) -> str:
+    return result.study.class_name(is_positive)
 
 
 def condition(rule: Rule, label: Label) -> str:
@@ -33,7 +32,7 @@ def condition(rule: Rule, label: Label) -> str:
     return rule.when(label).replace(" >= ", " ≥ ").replace(" <= ", " ≤ ")
 
 
-def rule_text(result: Cutpoint) -> str:
+def rule_text(result: RuleResult) -> str:
     rule = result.rule
     if not rule.cuts:
         return f"no cut: all called {class_name(result, rule.low_is_positive)}"
@@ -65,7 +64,7 @@ def set_feature_axis(key: Key, axis: Axis, label: str, counted: str = "rows") ->
         key.remark(f"{counted} out of view: {where}")
 
 
-def mark_cuts(key: Key, result: Cutpoint, axis: Axis) -> None:
+def mark_cuts(key: Key, result: RuleResult, axis: Axis) -> None:
     """A line at each cut, in a band that is its interval."""
     cuts, lows, highs = result.views.cut_places().T.tolist()
     ink = key.accent(style.INK)
@@ -92,7 +91,7 @@ def explain_halves(key: Key, axis: Axis, rule: Rule) -> None:
             key.remark(f"cuts lie between whole numbers: {which} at {place:.1f}")
 
 
-def warn_of_noise(key: Key, result: Cutpoint) -> None:
+def warn_of_noise(key: Key, result: RuleResult) -> None:
     """A figure travels without its summary, so it says when its cut may be chance, or be off."""
     if result.misfits:
         key.caution(f"the rows reject the shape that the method {result.choice.method} assumes")

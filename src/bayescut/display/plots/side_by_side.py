@@ -20,7 +20,7 @@ from bayescut.display.plots.text import height_of, wrap
 from bayescut.display.plots.ticks import plain_log_ticks
 
 if TYPE_CHECKING:
-    from bayescut.analyses.result import Cutpoint
+    from bayescut.analyses.base import RuleResult
     from bayescut.analyses.subgroups import Subgroups
     from bayescut.analyses.sweep import Sweep
     from bayescut.analyses.views.axis import Axis
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 def draw_comparison(
-    results: Mapping[str, Cutpoint],
+    results: Mapping[str, RuleResult],
     skipped: Mapping[str, str],
     ax: Axes | None = None,
     truth: float | None = None,
@@ -48,7 +48,7 @@ def draw_comparison(
 def draw_subgroups(
     subgroups: Subgroups,
     ax: Axes | None = None,
-    overall: Cutpoint | None = None,
+    overall: RuleResult | None = None,
     label: str | None = None,
 ) -> Axes:
     """Draw each group's cuts with their intervals, and those of all rows if they are given."""
@@ -73,9 +73,9 @@ def _forest_axes(ax: Axes | None, rows: int) -> Axes:
 
 def _forest(
     key: Key,
-    rows: Mapping[Any, Cutpoint | None],
+    rows: Mapping[Any, RuleResult | None],
     figures: Sequence[str],
-    like: Cutpoint | None,
+    like: RuleResult | None,
     reference: Sequence[float],
     reference_name: str,
 ) -> None:
@@ -86,7 +86,7 @@ def _forest(
         if result is None:
             continue
         for index, (cut, *ends) in enumerate(result.views.cut_places()):
-            rising = result.rule.low_is_positive == bool(index % 2)
+            rising = result.rule.rises(index)
             ax.plot(ends, [y, y], color=colour)
             [dots[rising]] = ax.plot(cut, y, "<>"[rising], color=colour, markersize=7)
     if like is None:
@@ -107,17 +107,17 @@ def _forest(
     set_feature_axis(key, axis, f"Cut on {like.marker.feature}")
 
 
-def _bounds(result: Cutpoint) -> list[str]:
+def _bounds(result: RuleResult) -> list[str]:
     """Each cut with the side of it that is positive, such as "≥ 2"."""
     rule, bounds = result.rule, []
     for index, cut in enumerate(rule.printed):
-        rising = rule.low_is_positive == bool(index % 2)
+        rising = rule.rises(index)
         is_past = cut.startswith(">") and not rule.grades
         bounds.append(f"{'≤>'[rising]} {cut[1:]}" if is_past else f"{'<≥'[rising]} {cut}")
     return bounds
 
 
-def _figures(result: Cutpoint | None) -> str:
+def _figures(result: RuleResult | None) -> str:
     if not (result and result.cuts):
         return "no cut" if result else "not analysed"
     return "\n".join(
@@ -126,7 +126,7 @@ def _figures(result: Cutpoint | None) -> str:
     )
 
 
-def _doubt(result: Cutpoint | None) -> str:
+def _doubt(result: RuleResult | None) -> str:
     """A further line for a group whose own cut may be chance."""
     if not (result and result.cuts):
         return ""
@@ -166,7 +166,7 @@ def _tracks(rules: Sequence[Rule]) -> list[list[float]]:
     tracks: dict[tuple[bool, int], list[float]] = {}
     for at, rule in enumerate(rules):
         for index, cut in enumerate(rule.cuts):
-            track = rule.low_is_positive == bool(index % 2), index // 2
+            track = rule.rises(index), index // 2
             tracks.setdefault(track, [np.nan] * len(rules))[at] = cut
     return list(tracks.values())
 

@@ -50,7 +50,7 @@ _GALLERY = ("densities", "roc", "probability", "resamples", "criterion")
 
 @off_screen()
 def write_cutpoint_report(
-    result: Cutpoint, path: FilePath, comparison: Comparison | None = None
+    result: Cutpoint, path: FilePath, comparison: Comparison[Cutpoint] | None = None
 ) -> None:
     """Write the report. Given a `comparison` that the result leads, it shows those methods."""
     inputs = [result.marker.source]
@@ -91,7 +91,7 @@ def _facts(result: Cutpoint) -> Iterator[tuple[str, str, str]]:
     yield "Rows used", f"{sizes.positives + sizes.negatives:,}", classes
 
 
-def _sections(result: Cutpoint, comparison: Comparison | None) -> Iterator[Section]:
+def _sections(result: Cutpoint, comparison: Comparison[Cutpoint] | None) -> Iterator[Section]:
     lowest, highest = result.sample.range
     kinds = [kind for kind in _GALLERY if kind in kinds_of(result)][: 4 if lowest < highest else 1]
     pictures = [_picture(result, kind) for kind in track(kinds, len(kinds), "Figures")]

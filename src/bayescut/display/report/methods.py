@@ -58,7 +58,7 @@ def _compared(others: Sequence[Cutpoint]) -> Iterator[str]:
         yield f"For comparison, the analysis was repeated {'; '.join(ways)}."
 
 
-def reproduction(result: Cutpoint, comparison: Comparison | None = None) -> Code:
+def reproduction(result: Cutpoint, comparison: Comparison[Cutpoint] | None = None) -> Code:
     """The call that gives this result again, or the comparison that it leads."""
     marker, file = result.marker, result.marker.file
     names = {"x": marker.feature, "y": marker.outcome, **marker.weighting.names, "by": marker.by}

@@ -6,15 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
+from bayescut.core.errors import InputError
 from bayescut.core.summary import Statement
-from bayescut.core.types import Floats
-from bayescut.engine.plans import Units
+from bayescut.core.types import Bools, Floats
+from bayescut.engine.feature import SortedFeature
 from bayescut.engine.rules import Rules
 from bayescut.engine.sample import Sample
 from bayescut.io.records import Marker
 from bayescut.outcomes.binary.goal import Goal
 from bayescut.outcomes.survival import horizon
-from bayescut.rules.printing import class_text, number_text, recorded_decimals, written
+from bayescut.rules.printing import class_text
 from bayescut.rules.rule import Rule
 
 
@@ -32,15 +33,10 @@ class Sizes:
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
-    """A marker with its sorted rows, of which the negatives come first.
-
-    A subgroup whose clusters reach into other groups is resampled by the whole study's `units`.
-    """
+class Study(SortedFeature):
+    """A marker with its sorted rows, of which the negatives come first."""
 
     marker: Marker
-    sample: Sample
-    units: Units | None = None
 
     @classmethod
     def of(cls, marker: Marker) -> "Study":
@@ -49,6 +45,15 @@ class Study:
             return cls(marker, horizon.weighted_sample(marker, marker.follow_up))
         marker.weighting.check(marker.is_positive)
         return cls(marker, Sample.of(marker.values, marker.is_positive, marker.weighting))
+
+    def of_rows(self, members: Bools) -> "Study":
+        marker, is_positive = self.marker, self.marker.is_positive[members]
+        if is_positive.all() or not is_positive.any():
+            only = self.class_name(bool(is_positive.any()))
+            raise InputError(f"All its {len(is_positive):,} rows are {only}.")
+        follow_up = marker.follow_up and marker.follow_up.of_rows(members)
+        part = replace(marker.of_rows(members), is_positive=is_positive, follow_up=follow_up)
+        return Study.of(part)
 
     @cached_property
     def by_cost(self) -> Sample:
@@ -78,25 +83,9 @@ class Study:
 
     @cached_property
     def sizes(self) -> Sizes:
-        sample, has_clusters = self.sample, self.marker.weighting.clusters is not None
-        clusters = sample.design.everyone.n_clusters if sample.design and has_clusters else None
+        sample = self.sample
         negatives, positives = sample.unweighted.sizes
-        return Sizes(negatives, positives, clusters, (sample.sizes[0], sample.sizes[1]))
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether every measured value is a whole number."""
-        return self.decimals == 0
-
-    @cached_property
-    def decimals(self) -> int | None:
-        """The decimal places of the measured values; None if they were not rounded."""
-        values, rows = self.marker.values, self.marker.rows
-        if rows.below_limit:
-            values = values[values > values.min()]
-        if rows.above_limit:
-            values = values[values < values.max(initial=-np.inf)]
-        return recorded_decimals(values)
+        return Sizes(negatives, positives, self.n_clusters, (sample.sizes[0], sample.sizes[1]))
 
     def class_name(self, is_positive: bool) -> str:
         """A class's label, with the outcome's name if the label is one such as 1 or yes."""
@@ -105,20 +94,8 @@ class Study:
 
     def rule(self, rules: Rules) -> Rule:
         """The first of the rules, in the user's names and written in few digits."""
-        marker, sample, cuts = self.marker, self.sample, rules.first_cuts
-        printed = tuple(
-            f">{number_text(marker.upper_limit)}"
-            if marker.upper_limit is not None and cut > marker.upper_limit
-            else written(cut, *sample.narrowest_gap(cut), sample.spread, decimals=self.decimals)
-            for cut in cuts
-        )
-        side, names = bool(rules.low_is_positive[0]), (marker.positive, marker.negative)
-        sources = (marker.source,) if marker.source else ()
-        rule = Rule(
-            cuts, side, marker.feature, *names, printed, grades=marker.grades, sources=sources
-        )
-        # Two cuts in one gap could round to one number: they are then written in full.
-        return rule if len(set(printed)) == len(printed) else replace(rule, printed=())
+        names = self.marker.positive, self.marker.negative
+        return self.written(Rule(rules.first_cuts, bool(rules.low_is_positive[0]), "x", *names))
 
     def costs_text(self, goal: Goal) -> str:
         """What each kind of error costs."""
@@ -129,11 +106,6 @@ class Study:
         )
         return f"a miss costing {miss} and a false alarm {alarm}"
 
-    @property
-    def observations(self) -> int:
-        """How many the rows in use stand for, of known class or not."""
-        return self.marker.weighting.count(np.ones(len(self.marker.values), bool))
-
     @cached_property
     def doubts(self) -> tuple[str, ...]:
         """What these rows say against the assumptions of their weights."""
@@ -142,14 +114,7 @@ class Study:
     def weighting_text(self) -> Iterator[str]:
         """What the rows stand for, where they are not simply one observation each."""
         names, sizes = self.marker.weighting.names, self.sizes
-        if "counts" in names:
-            total, lost = self.observations, self.marker.weighting.left_out
-            others = f", and those left out for {lost:,}" if lost else ""
-            yield f"By {names['counts']}, the rows stand for {total:,} observations{others}."
-        if "weights" in names:
-            yield f"All figures but counts of rows are weighted by {names['weights']}."
-        if "cluster" in names:
-            yield f"The rows lie in {sizes.clusters:,} clusters, by {names['cluster']}."
+        yield from super().weighting_text()
         if follow_up := self.marker.follow_up:
             yield from horizon.account(self.marker, follow_up, self.sample.class_shares[1])
         if names.keys() & {"weights", "cluster"} or (follow_up and not self.sample.is_simple):
@@ -172,14 +137,6 @@ class Study:
                 f"We assessed {marker.feature} as a prognostic marker in {self.observations:,} "
                 f"observations, with the {marker.positive} as the positive class."
             )
-        sentences = [opening, *self.weighting_text()]
-        values, rows = marker.values, marker.rows
-        sides = (("lower", np.min, rows.below_limit), ("upper", np.max, rows.above_limit))
-        if pooled := " and ".join(
-            f"{marker.weighting.count(values == end(values)):,} at the {side} limit"
-            for side, end, count in sides
-            if count
-        ):
-            sentences.append(f"Values past a detection limit ({pooled}) were kept, tied in rank.")
         weights = horizon.methods(marker.follow_up) if marker.follow_up else ()
+        sentences = [opening, *self.weighting_text(), *self.limits_text()]
         return (*map(Statement, sentences), *weights)
