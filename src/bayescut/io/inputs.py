@@ -14,7 +14,7 @@ from bayescut.io.account import Account
 from bayescut.io.cells.grades import check_grades, read_marker
 from bayescut.io.cells.pooling import pool
 from bayescut.io.columns import Column, check_order
-from bayescut.io.kinds import censoring_notes, refuse_kind
+from bayescut.io.kinds import refuse_kind
 from bayescut.io.labels import Classes, Labels
 from bayescut.io.numbers import refuse_text
 from bayescut.io.records import Feature, Limits, Marker, Numbers, Points, Values
@@ -51,9 +51,7 @@ def load_marker(
     labels, *groups = roles.labels({"y": "outcome"}, positive)
     numbers = roles.numbers(roles.columns["x"], partial(read_marker, grades=grades))
     classes, index, weighting = roles.two_classes(labels, positive)
-    if roles.table is not None:
-        unused = set(roles.table.names) - {column.name for column in roles.columns.values()}
-        roles.notes += censoring_notes(labels.column.name, sorted(unused))
+    roles.notes += roles.censoring_notes()
     feature = _feature(roles, numbers, groups, weighting)
     return Marker.of(feature, classes.rows(index), classes.names[index], classes.names[1 - index])
 

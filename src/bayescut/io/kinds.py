@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -100,7 +100,7 @@ def other_kind(name: str, labels: Sequence[Any], counts: Sequence[int]) -> list[
     return []
 
 
-def censoring_notes(outcome: str, others: Sequence[str]) -> tuple[str, ...]:
+def censoring_notes(outcome: str, others: Iterable[str]) -> tuple[str, ...]:
     """A caution, where two classes look like the status of a follow-up whose time is at hand."""
     if not _STATUS.search(outcome):
         return ()
@@ -108,5 +108,5 @@ def censoring_notes(outcome: str, others: Sequence[str]) -> tuple[str, ...]:
     return tuple(
         f"{outcome!r} was taken as two classes. If it is the status at the time {time!r}, that "
         f"ignores censoring: pass --time (in Python, y=bc.Survival({time!r}, {outcome!r}))."
-        for time in sorted(times, key=lambda name: "time" not in name.lower())[:1]
+        for time in sorted(times, key=lambda name: ("time" not in name.lower(), name))[:1]
     )

@@ -11,9 +11,10 @@ from bayescut.core.types import Label
 from bayescut.io.columns import spelling
 from bayescut.io.datatable import DataTable
 from bayescut.io.distinct import texts
-from bayescut.io.kinds import refuse_kind
+from bayescut.io.kinds import outcome_columns, refuse_kind
 from bayescut.io.records import Outcome
 from bayescut.io.roles import Roles
+from bayescut.io.survival import Survival, read_follow_up, read_status
 from bayescut.io.tables import open_table
 
 
@@ -26,44 +27,54 @@ def load_outcome(
     id: str | None = None,
     **others: Any,
 ) -> Outcome:
-    """An outcome of two classes by itself, with the `others` of `load_marker`.
+    """An outcome of two classes or a `Survival`, by itself, with the `others` of `load_marker`.
 
     With `samples`, the rows of `data` are matched to those names through the column `id`, by
     default the one that holds most of them, and the outcome comes in the order of `samples`.
     """
-    refuse_kind(y)
-    table = None if data is None else open_table(data, [y, id])
+    table = None if data is None else open_table(data, [*outcome_columns(y).values(), id])
     roles = Roles(table, {"y": y} | others)
     column = roles.columns["y"]
     if samples is not None and table is not None:
-        order = _match(samples, table, id, column.name)
+        order = _match(samples, table, id, [roles.columns[r].name for r in outcome_columns(y)])
         roles.account.skip_empty(np.array([not text for text in texts(column)]))
         if unused := len(column) - roles.account.empty - np.count_nonzero(order >= 0):
             roles.notes.append(f"Rows of the table of labels that match no sample: {unused:,}.")
         roles.reorder(order, "not in the table of labels")
-    [labels] = roles.labels({"y": "outcome"}, positive)
-    classes, index, weighting = roles.two_classes(labels, positive)
-    account = roles.account
+    account, follow_up = roles.account, None
+    if isinstance(y, Survival):
+        follow_up, weighting = read_follow_up(roles, y, *read_status(roles, y, positive))
+        names: Sequence[Label] = follow_up.classes
+        cases = follow_up.cases
+    else:
+        refuse_kind(y)
+        [labels] = roles.labels({"y": "outcome"}, positive)
+        classes, index, weighting = roles.two_classes(labels, positive)
+        names, cases = (classes.names[index], classes.names[1 - index]), classes.rows(index)
+        roles.notes += roles.censoring_notes()
     used = np.ones(account.size, bool) if account.keep is None else account.keep
+    is_positive = np.zeros(account.size, bool)
+    is_positive[used] = cases
     return Outcome(
-        is_positive=labels.rows(classes.labels.members[index]) & used,
+        is_positive=is_positive,
         used=used,
         name=column.name,
-        positive=classes.names[index],
-        negative=classes.names[1 - index],
+        positive=names[0],
+        negative=names[1],
         rows=account.rows(),
         source=table.source if table else None,
         notes=(*account.notes(), *roles.notes),
         weighting=weighting,
+        follow_up=follow_up,
     )
 
 
-def _match(samples: Sequence[str], table: DataTable, id: str | None, outcome: str) -> Any:
+def _match(samples: Sequence[str], table: DataTable, id: str | None, outcome: list[str]) -> Any:
     """Each sample's row in the table of labels, or -1."""
     keys = [spelling(sample) for sample in samples]
     if repeated := [key for key, count in Counter(keys).items() if count > 1]:
         raise InputError(f"The samples {listing(repeated)} are each named twice. Rename them.")
-    others = [i for i in range(len(table.names)) if table.name(i) != outcome]
+    others = [i for i in range(len(table.names)) if table.name(i) not in outcome]
     columns = table.columns(others if id is None else [table.index(id)])
     wanted = set(keys)
     candidates = [[spelling(text) for text in texts(column)] for column in columns]

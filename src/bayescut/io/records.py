@@ -152,9 +152,10 @@ class Values:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """An outcome of two classes, both present.
+    """An outcome of two classes, both present, or a time to an event.
 
-    The arrays have an entry for every row, and those of `weighting` one for each row `used`.
+    The arrays have an entry for every row, and those of `weighting` and `follow_up` one for each
+    row `used`. With a `follow_up`, the positives are those who had the event by any horizon.
     """
 
     is_positive: Bools
@@ -166,6 +167,7 @@ class Outcome:
     source: Path | None = None
     notes: tuple[str, ...] = ()
     weighting: Weighting = field(default_factory=Weighting)
+    follow_up: "FollowUp | None" = None
 
 
 @dataclass(frozen=True, eq=False)

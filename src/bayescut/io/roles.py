@@ -22,7 +22,7 @@ from bayescut.io.columns import (
 )
 from bayescut.io.datatable import DataTable
 from bayescut.io.distinct import distinct
-from bayescut.io.kinds import outcome_columns
+from bayescut.io.kinds import censoring_notes, outcome_columns
 from bayescut.io.labels import Classes, Labels, check_label, read_labels
 from bayescut.io.numbers import read_numbers, refuse_text
 from bayescut.io.records import Numbers
@@ -131,6 +131,12 @@ class Roles:
             classes, index = self._closed(labels, positive)
         self.notes += classes.notes()
         return classes, index, self.weighting(found)
+
+    def censoring_notes(self) -> tuple[str, ...]:
+        """A caution, where two classes look like a status whose time is in the table."""
+        used = {column.name for column in self.columns.values()}
+        others = (name for name in self.table.names if name not in used) if self.table else ()
+        return censoring_notes(self.columns["y"].name, others)
 
     def design(self) -> dict[str, Any]:
         """The counts, weights and clusters that were given, for `weighting`."""

@@ -110,8 +110,15 @@ class FollowUp:
         return self.censored & (self.time < (self.horizon or np.inf))
 
     @property
+    def is_hidden(self) -> bool:
+        """Whether censoring or late entry hides who had the event by the horizon."""
+        return self.horizon is not None and (self.entry is not None or bool(self.unknown.any()))
+
+    @property
     def classes(self) -> tuple[str, str]:
-        """The names of the positive and the negative class at the horizon."""
+        """What a rule calls its positive rows, and its negative ones."""
+        if self.horizon is None:
+            return "high risk", "low risk"
         return f"event by {self.horizon:.12g}", f"no event by {self.horizon:.12g}"
 
     def check(self) -> None:

@@ -45,7 +45,7 @@ def screen(X: Any, y: Any, *, data: Any = None, in_rows: bool = False, **options
     [0.029, 1.0]
     """
     features, rows, settings, sharing = sort_options(options, *_OPTIONS)
-    settings.refuse_idle(set(options))
+    settings.refuse_idle(set(options), y)
     given = {"X": X, "y": y, "data": data} | vars(features) | vars(rows) | settings.cost_columns
     passes = Passes(*load_screen(**given, in_rows=in_rows), settings.without_columns(), sharing)
     stated = {name: as_stated(name, value) for name, value in given.items()}

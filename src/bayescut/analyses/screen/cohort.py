@@ -1,6 +1,7 @@
 """The rows that all features share: their classes, and what each stands for."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,10 @@ import numpy as np
 from bayescut.core.types import Bools, Floats, Ints
 from bayescut.engine.sample import Sample
 from bayescut.io.records import Feature, Limits, Marker, Matrix, Outcome
+from bayescut.io.survival import FollowUp
 from bayescut.io.weighting import Weighting
 from bayescut.outcomes.binary.study import Study
+from bayescut.outcomes.survival import horizon
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +22,7 @@ class Cohort:
     outcome: Outcome
     is_positive: Bools
     weighting: Weighting
+    follow_up: FollowUp | None = None
 
     def of_rows(self, rows: Any) -> "Cohort":
         """These rows once each, without weights that are equal or clusters of one row."""
@@ -31,37 +35,78 @@ class Cohort:
             _, first, back = np.unique(own.clusters, return_index=True, return_inverse=True)
             narrow = first.astype(np.min_scalar_type(len(back)))  # which sorts fastest
             own = replace(own, clusters=narrow[back] if len(first) < len(back) else None)
-        return Cohort(self.outcome, self.is_positive[rows], own)
+        follow_up = self.follow_up and self.follow_up.of_rows(rows)
+        return Cohort(self.outcome, self.is_positive[rows], own, follow_up)
+
+    def check(self) -> None:
+        """Raise if these rows cannot be analysed together."""
+        if self.follow_up and self.follow_up.horizon:
+            return horizon.check(self.weighting, self.follow_up)
+        if self.follow_up:
+            self.follow_up.check()
+        return self.weighting.check(self.is_positive)
+
+    @cached_property
+    def observation(self) -> horizon.Observation | None:
+        """What censoring weights are estimated from. None where the rows need none."""
+        follow_up = self.follow_up
+        return horizon.Observation.of(follow_up) if follow_up and follow_up.is_hidden else None
+
+    @property
+    def has_design(self) -> bool:
+        """Whether rows with one value and one class still have to be told apart."""
+        return self.weighting.has_design or self.observation is not None
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.weighting.weights is not None or self.observation is not None
 
     @property
     def is_simple(self) -> bool:
         """Whether the rows are independent and of equal weight, as exact p-values need."""
-        return self.weighting.weights is None and self.weighting.clusters is None
+        return not self.is_weighted and self.weighting.clusters is None
 
     @property
     def weights(self) -> Floats:
-        weights = self.weighting.weights
-        return np.ones(len(self.is_positive)) if weights is None else weights
+        return self.weights_of(np.ones(len(self.is_positive), bool))
+
+    def weights_of(self, present: Bools) -> Floats:
+        """The weights of the (..., rows) that are present. Censoring weights are fitted anew."""
+        given = self.weighting.weights
+        weights: Floats = present.astype(float) if given is None else present * given
+        return weights * self.observation.factors(weights) if self.observation else weights
 
     def in_order(self, order: Ints, ordered: Floats) -> tuple[Floats, Bools, Ints | None]:
         """The weights, classes and clusters along sorted features. A missing value weighs 0."""
         clusters = None if self.weighting.clusters is None else self.weighting.clusters[order]
-        return self.weights[order] * ~np.isnan(ordered), self.is_positive[order], clusters
+        weights = self.weights[order]
+        if (partial := np.isnan(ordered[:, -1])).any():
+            present = np.empty(order[partial].shape, bool)
+            np.put_along_axis(present, order[partial], ~np.isnan(ordered[partial]), axis=1)
+            weights[partial] = np.take_along_axis(self.weights_of(present), order[partial], axis=1)
+        return weights, self.is_positive[order], clusters
 
     def study(self, values: Floats, name: str = "x", matrix: Matrix | None = None) -> Study:
         """One feature as `cutpoint` would read it, with any limits and grades in its `matrix`."""
+        feature, kept = self.feature(values, name, matrix), ~np.isnan(values)
+        names = self.outcome.positive, self.outcome.negative
+        marker = Marker.of(feature, self.is_positive[kept], *names)
+        if self.follow_up:
+            marker = replace(marker, follow_up=(follow_up := self.follow_up.of_rows(kept)))
+            horizon.check(replace(marker.weighting, clusters=None), follow_up)
+            return Study(marker, horizon.weighted_sample(marker, follow_up))
+        return Study(marker, Sample.of(marker.values, marker.is_positive, marker.weighting))
+
+    def feature(self, values: Floats, name: str, matrix: Matrix | None) -> Feature:
+        """A feature on the rows that have a value."""
         own = matrix.limits.get(name, Limits()) if matrix else Limits()
-        outcome, is_positive, weighting = self.outcome, self.is_positive, self.weighting
+        outcome, weighting = self.outcome, self.weighting
         rows = replace(outcome.rows, below_limit=own.below, above_limit=own.above)
         if missing := len(values) - int(np.count_nonzero(kept := ~np.isnan(values))):
             dropped = {**rows.dropped, "missing value": missing}
             rows = replace(rows, used=rows.used - missing, dropped=dropped)
-            values, is_positive, weighting = (
-                values[kept],
-                is_positive[kept],
-                weighting.of_rows(kept),
-            )
-        feature = Feature(
+            values, weighting = values[kept], weighting.of_rows(kept)
+        return Feature(
             values=np.ascontiguousarray(values),
             feature=name,
             outcome=outcome.name,
@@ -73,5 +118,3 @@ class Cohort:
             grades=matrix.grades.get(name, ()) if matrix else (),
             weighting=weighting,
         )
-        marker = Marker.of(feature, is_positive, outcome.positive, outcome.negative)
-        return Study(marker, Sample.of(feature.values, is_positive, weighting))

@@ -1,5 +1,6 @@
 """The cuts of each scanned feature, by any method and criterion."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +16,13 @@ from bayescut.core.types import Bools
 from bayescut.io.numbers import widen
 from bayescut.outcomes.binary.study import Study
 from bayescut.rules.printing import midpoint
+
+# Why a feature is skipped, by the argument that the refusal of its rows names.
+_LACKS: dict[str | None, str] = {
+    "cluster": "too few clusters",
+    "horizon": "no values on rows followed to the horizon",
+    "entry": "too few rows at risk early on",
+}
 
 
 def place_cuts(
@@ -61,6 +69,30 @@ def _fit(record: np.void, study: Study, settings: ScreenSettings) -> None:
         )
     else:
         record["youden"] = 0
+
+
+def skip_lopsided(
+    found: Scan, reasons: NDArray[Any], allowed: Bools, settings: ScreenSettings
+) -> None:
+    """Skip the features with no `allowed` cut, such as a gene that is nearly all zeros."""
+    lopsided = is_usable(found) & ~allowed.any(axis=1)
+    share = f"{100 * settings.min_share:g}%"
+    found["rows"][lopsided] = 0
+    reasons[lopsided] = f"nearly all one value, so no cut has {share} of the rows on each side"
+
+
+def partial_cohorts(
+    found: Scan, reasons: NDArray[Any], values: FeatureValues, cohort: Cohort
+) -> Iterator[tuple[int, Cohort]]:
+    """The rows of each feature that has missing values. One that these leave too few is skipped."""
+    for column in np.flatnonzero(is_usable(found) & (found["rows"] < len(values))).tolist():
+        own = cohort.of_rows(~np.isnan(values[:, column]))
+        try:
+            own.check()
+        except InputError as error:
+            found["rows"][column], reasons[column] = 0, _LACKS.get(error.parameter, "no costs")
+        else:
+            yield column, own
 
 
 def side_text(settings: ScreenSettings) -> str:

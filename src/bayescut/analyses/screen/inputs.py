@@ -1,7 +1,8 @@
 """The arguments of a screen, as a source of features beside their outcome."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -11,6 +12,7 @@ from bayescut.core.errors import Argument, InputError
 from bayescut.io.columns import as_column, check_order, is_pandas
 from bayescut.io.datatable import DataTable
 from bayescut.io.distinct import texts
+from bayescut.io.kinds import OutcomeKind, gathered, outcome_columns
 from bayescut.io.margins import without_margins
 from bayescut.io.options import File
 from bayescut.io.outcomes import load_outcome
@@ -27,9 +29,11 @@ def load_screen(
 ) -> tuple[Source, Cohort]:
     """Read what `screen` was given. `roles` has `positive`, and the columns beside the outcome."""
     positive = roles.pop("positive")
-    columns = {role: cells for role, cells in roles.items() if cells is not None} | {"y": y}
+    columns = {role: cells for role, cells in roles.items() if cells is not None}
+    columns |= outcome_columns(y)
+    load = partial(_load, y, positive)
     named = [cells for cells in columns.values() if is_name(cells)]
-    _check_combination(X, y, data, labels, id)
+    _check_combination(X, columns["y"], data, labels, id)
     in_rows = in_rows or labels is not None
     given, chosen = (X, None) if data is None else (data, None if X is None else _names(X))
     left_out = _names(exclude)
@@ -40,14 +44,14 @@ def load_screen(
         raise InputError(lack, "Give that column's values, or ", *GIVE_LABELS)
     if in_rows:
         source = _source(table, chosen, left_out, in_rows=True)
-        outcome = _outcome_of_samples(columns, labels, source.matrix.samples, id, positive)
+        outcome = _outcome_of_samples(columns, labels, source.matrix.samples, id, load)
         # The text and the limits of a sample without a label must not bear on the others.
         is_partial = len(outcome.used) == source.rows and not outcome.used.all()
         if is_partial and (source.matrix.limits or source.matrix.skipped):
             source = _source(table, chosen, left_out, in_rows=True, used=outcome.used)
     else:
         notes = check_order(given, columns)
-        outcome = load_outcome(data=table if named else None, positive=positive, **columns)
+        outcome = load(columns, data=table if named else None)
         outcome = replace(outcome, notes=outcome.notes + notes)
         left_out += named + [name for own in columns.values() for name in _own_column(table, own)]
         source = _source(table, chosen, left_out, in_rows=False, used=outcome.used)
@@ -60,19 +64,26 @@ def load_screen(
     return source, _cohort(outcome)
 
 
+def _load(y: Any, positive: Any, columns: Mapping[str, Any], **options: Any) -> Outcome:
+    return load_outcome(positive=positive, **gathered(y, columns), **options)
+
+
 def _cohort(outcome: Outcome) -> Cohort:
     is_positive, counts = outcome.is_positive[outcome.used], outcome.weighting.counts
     if counts is not None and counts.sum(dtype=float) > _MOST_COUNTED:
         limit = f" add up to more than {_MOST_COUNTED:,}, a screen's limit. Sampling weights go in "
         raise InputError("The ", Argument("counts"), limit, Argument("weights"), ".")
-    outcome.weighting.check(is_positive)
-    return Cohort(outcome, is_positive, outcome.weighting)
+    cohort = Cohort(outcome, is_positive, outcome.weighting, outcome.follow_up)
+    cohort.check()
+    return cohort
 
 
 def as_stated(argument: str, value: Any) -> Any:
     """An argument as a report may state it: a file, names, or `...` for data held in memory."""
     if value is None or isinstance(value, File):
         return value
+    if isinstance(value, OutcomeKind):
+        return value.with_columns({k: as_stated(k, own) for k, own in value.columns.items()})
     if argument in ("X", "data", "labels") and isinstance(value, str | PathLike):
         return File(value)
     is_flat = argument == "X" and isinstance(value, list | tuple) and all(map(is_name, value))
@@ -137,14 +148,18 @@ def _source(
 
 
 def _outcome_of_samples(
-    columns: dict[str, Any], labels: Any, samples: Sequence[str], id: Any, positive: Any
+    columns: dict[str, Any],
+    labels: Any,
+    samples: Sequence[str],
+    id: Any,
+    load: Callable[..., Outcome],
 ) -> Outcome:
     """The `columns` are matched to the samples by the table of labels, or by a series' index."""
     check_order(labels, columns)
     if labels is None:
         indexed = [own for own in columns.values() if _names_samples(own, samples)]
         if not indexed:
-            return load_outcome(positive=positive, **columns)
+            return load(columns)
         if not _names_samples(y := columns["y"], samples):
             raise InputError("A series names the samples in its index, so y must be one too.")
         name = "y" if y.name is None else y.name
@@ -154,7 +169,7 @@ def _outcome_of_samples(
     if _names_samples(labels, samples):
         labels = labels.reset_index(drop=labels.index.name in labels.columns)
         columns = {k: c.reset_index(drop=True) if is_pandas(c) else c for k, c in columns.items()}
-    return load_outcome(data=labels, samples=samples, id=id, positive=positive, **columns)
+    return load(columns, data=labels, samples=samples, id=id)
 
 
 def _names_samples(given: Any, samples: Sequence[str]) -> bool:

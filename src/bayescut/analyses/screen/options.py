@@ -8,6 +8,8 @@ from bayescut.analyses.settings import METHOD_HELP, Settings
 from bayescut.core.errors import Argument, InputError, between, whole_number
 from bayescut.core.limits import MAX_CELLS, MAX_FOLDS, MAX_RESAMPLES, MAX_TOP
 from bayescut.core.options import option, options_of
+from bayescut.io.kinds import SURVIVAL
+from bayescut.io.survival import Survival
 from bayescut.outcomes.binary.criteria import CRITERIA, as_criterion
 from bayescut.outcomes.binary.goal import Goal, MaxCuts
 from bayescut.outcomes.binary.methods.base import Method
@@ -36,9 +38,13 @@ class ScreenSettings(Settings):
     n_permutations: int = option(0, "Add a family-wise p-value, from so many shuffles.")
     n_folds: int = option(10, "Of the cross-validation of the best feature, or 0 for none.")
     top: int = option(0, "Analyse so many of the best features in full, allowing for the screen.")
+    min_share: float = option(
+        0.1, "For a time to an event: skip a feature with no cut that has this share on each side."
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        between("min_share", self.min_share, 0, 0.5)
         between("fdr", self.fdr, 0, 1)
         whole_number("n_permutations", self.n_permutations, 0, MAX_RESAMPLES)
         whole_number("top", self.top, 0, MAX_TOP)
@@ -47,8 +53,11 @@ class ScreenSettings(Settings):
         # A criterion that does not allow so many cuts is refused once, and not for each feature.
         Goal(1, 1, as_criterion(self.criterion), max_cuts=self.max_cuts)
 
-    def refuse_idle(self, given: set[str]) -> None:
+    def refuse_idle(self, given: set[str], y: Any) -> None:
         """Raise if one of the options `given` can have no effect."""
+        if "min_share" in given and not isinstance(y, Survival):
+            add = ". Add the time with ", SURVIVAL, ", or leave it out."
+            raise InputError(Argument("min_share"), " is for a time to an event", *add)
         idle = {"n_resamples": not self.top, "confidence_level": not (self.top or self.n_folds)}
         for name in sorted(given & {name for name in idle if idle[name]}):
             fix = " has no effect here. Ask for full analyses with ", Argument("top", 3)

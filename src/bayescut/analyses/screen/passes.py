@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayescut.analyses.screen.cohort import Cohort
-from bayescut.analyses.screen.cuts import is_usable, place_cuts
+from bayescut.analyses.screen.cuts import partial_cohorts, place_cuts, skip_lopsided
 from bayescut.analyses.screen.evidence import ALWAYS_EXACT_CELLS, own_p_values, shared_p_values
 from bayescut.analyses.screen.least import permutation_minima
 from bayescut.analyses.screen.options import ScreenSettings, Sharing
@@ -17,9 +17,9 @@ from bayescut.analyses.screen.places import Hashes, row_hashes
 from bayescut.analyses.screen.scan import FeatureValues, Scan, scan, sizes_of
 from bayescut.analyses.screen.sources import Source
 from bayescut.analyses.screen.validation import Folds
-from bayescut.core.errors import InputError
 from bayescut.core.parallel import map_blocks
 from bayescut.core.types import Floats, Ints
+from bayescut.engine.standardised import is_allowed
 from bayescut.io.numbers import widen
 from bayescut.io.records import Matrix
 from bayescut.outcomes.binary.permutation import youden_p_value
@@ -127,16 +127,13 @@ def _scan_block(
     if cohort.is_simple:
         found["p_value"] = own_p_values(sizes_of(found), is_cut, direction, exact)
     reasons = place_cuts(found, values, cohort, settings)
-    # Missing values can leave a feature too few clusters, or else rows that allow an exact test.
-    is_partial = is_usable(found) & (found["rows"] < len(values)) & cohort.weighting.has_design
-    for column in np.flatnonzero(is_partial):
-        own = cohort.of_rows(present := ~np.isnan(values[:, column]))
-        try:
-            own.weighting.check(own.is_positive)
-        except InputError as error:
-            found["rows"][column] = 0
-            reasons[column] = "too few clusters" if error.parameter == "cluster" else "no costs"
-        if own.is_simple and not cohort.is_simple:
-            masses = own.study(widen(values[present, column])).sample.tally.masses
-            found["p_value"][column] = youden_p_value(*masses, direction=direction)
+    if cohort.follow_up:
+        shares = np.arange(1, len(values) + 1) / found["rows"].clip(1)[:, None]
+        skip_lopsided(found, reasons, is_cut & is_allowed(shares, settings.min_share), settings)
+    if cohort.has_design:
+        for column, own in partial_cohorts(found, reasons, values, cohort):
+            if own.is_simple and not cohort.is_simple:  # its rows allow an exact test
+                present = values[~np.isnan(values[:, column]), column]
+                masses = own.study(widen(present)).sample.tally.masses
+                found["p_value"][column] = youden_p_value(*masses, direction=direction)
     return found, reasons

@@ -1,7 +1,7 @@
 """An order of the rows that depends on neither the order of the input nor its units.
 
 Folds and shuffles are dealt by place in this order. Each row is given a hash of its class and of
-its rank in each feature, weight and cost.
+its rank in each feature, weight, cost and time.
 Hashes are summed over the features, so their order does not matter.
 """
 
@@ -24,7 +24,9 @@ def row_places(cohort: Cohort, tiers: Ints, hashed: Callable[[int, Hashes], Hash
     all rows differ, and always whole `tiers`: these number the runs of features that tie.
     """
     hashes, count, distinct = cohort.is_positive.astype(np.uint64), 1, 0
-    for amounts in (cohort.weighting.weights, cohort.weighting.costs):
+    follow_up = cohort.follow_up
+    times = (follow_up.time, follow_up.competing, follow_up.entry) if follow_up else ()
+    for amounts in (cohort.weighting.weights, cohort.weighting.costs, *times):
         if amounts is not None:
             hashes = _mixed(hashes) + np.unique(amounts, return_inverse=True)[1].astype(np.uint64)
     while True:

@@ -75,7 +75,7 @@ def rank_features(passes: Passes, given: Mapping[str, Any], library: str) -> Scr
         given=given,
         library=library,
         sources=sources,
-        notes=_notes(passes, matrix, records, refused),
+        notes=(*first[0].doubts, *_notes(passes, matrix, records, refused)),
         grades=matrix.grades,
     )
     if settings.n_permutations or settings.n_folds:

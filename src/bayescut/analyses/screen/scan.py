@@ -3,6 +3,7 @@
 The excess of a cut is its Youden index times the rows of both classes: see `binary.permutation`.
 """
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,27 +22,37 @@ FIGURES = ["youden", "sensitivity", "specificity", "criterion"]
 
 
 def scan(
-    values: FeatureValues, cohort: Cohort, direction: Direction, n_cuts: int = 1
+    values: FeatureValues,
+    cohort: Cohort,
+    direction: Direction,
+    n_cuts: int = 1,
+    tested: bool = False,
 ) -> tuple[Scan, Bools]:
     """Find the best gap of each column, leaving out its NaNs, and where cuts can lie.
 
     A record has room for `n_cuts`, each in a gap from `low` to `high`. Its `auc` takes higher
-    values to be positive. It lacks the cut, and for a simple cohort the p-value.
+    values to be positive. It lacks the cut, and for a simple cohort the p-value, unless that is
+    to be `tested` as any other is.
     """
-    fields: list[Any] = [(name, np.int64) for name in ("rows", "positives")]
-    fields += [(name, float) for name in ("excess", *FIGURES, "auc", "median", "p_value")]
-    fields += [(name, float, n_cuts) for name in ("low", "high", "cut")]
-    fields += [(name, bool) for name in ("low_is_positive", "is_constant")]
-    found = np.zeros(values.shape[1], np.dtype(fields, align=True))
-    is_cut = np.empty(values.T.shape, bool)
-    found[["low", "high", "cut"]] = np.nan
+    found, is_cut = new_records(values.shape[1], n_cuts), np.empty(values.T.shape, bool)
     for some in blocks(len(found), len(values), 2 * IN_CACHE):
-        is_cut[some] = _fill(found[some], values[:, some], cohort, direction)
+        is_cut[some] = _fill(found[some], values[:, some], cohort, direction, tested)
     for name in ("low", "high"):  # the search used only the order, which widening keeps
         found[name] = widen(found[name].astype(values.dtype))
     for name in ("low", "high", "sensitivity", "specificity"):
         found[name][found["excess"] == 0] = np.nan
     return found, is_cut
+
+
+def new_records(count: int, n_cuts: int = 1, figures: Sequence[str] = tuple(FIGURES)) -> Scan:
+    """Empty records, with the fields that every screen has and these figures."""
+    fields: list[Any] = [(name, np.int64) for name in ("rows", "positives")]
+    fields += [(name, float) for name in ("excess", *figures, "auc", "median", "p_value")]
+    fields += [(name, float, n_cuts) for name in ("low", "high", "cut")]
+    fields += [(name, bool) for name in ("low_is_positive", "is_constant")]
+    found = np.zeros(count, np.dtype(fields, align=True))
+    found[["low", "high", "cut"]] = np.nan
+    return found
 
 
 def sort_features(
@@ -80,21 +91,23 @@ def strengths(rows: Ints, positives: Ints, excess: Masses) -> Floats:
 
 
 @np.errstate(divide="ignore", invalid="ignore")  # a feature may lack a class
-def _fill(found: Scan, values: FeatureValues, cohort: Cohort, direction: Direction) -> Bools:
+def _fill(
+    found: Scan, values: FeatureValues, cohort: Cohort, direction: Direction, tested: bool
+) -> Bools:
     """Fill the records of a few features, and return where their cuts can lie."""
-    is_positive, by_class = cohort.is_positive, not cohort.weighting.has_design
+    is_positive, by_class = cohort.is_positive, not (tested or cohort.has_design)
     order, ordered, is_cut = sort_features(values, is_positive if by_class else None)
     each = np.arange(len(order))
     found["rows"], found["positives"] = len(values), np.count_nonzero(is_positive)
     if np.isnan(ordered[:, -1]).any():
         found["rows"] -= (missing := np.isnan(values)).sum(axis=0)
         found["positives"] -= missing[is_positive].sum(axis=0)
-    if not cohort.is_simple:
+    if tested or not cohort.is_simple:
         rows = cohort.in_order(order, ordered)
         found["p_value"] = weighted_p_values(*rows, is_cut, direction)
     # The mass of each class, each row's score, and the mass of all rows up to each.
     m, n, last = found["positives"], found["rows"] - found["positives"], found["rows"] - 1
-    if cohort.weighting.weights is None:
+    if not cohort.is_weighted:
         scores = _whole_scores(
             np.sort(is_positive, stable=True) if by_class else is_positive, order, m, n
         )

@@ -33,7 +33,8 @@ class Folds:
         """`Labellings.best` on the rows that each split keeps, shaped (2, columns, splits)."""
         cohort, kept = self.cohort, ~self.held
         if not cohort.is_simple:
-            scans = (scan(values[rows], cohort.of_rows(rows), direction)[0] for rows in kept.T)
+            parts = ((values[rows], cohort.of_rows(rows)) for rows in kept.T)
+            scans = (scan(*part, direction, tested=True)[0] for part in parts)
             return np.stack([evidence_of(found) for found in scans], axis=2)
         is_positive = cohort.is_positive[:, None]
         labellings = Labellings(kept & ~is_positive, kept & is_positive, direction)

@@ -13,7 +13,9 @@ from bayescut.display.report.methods import settings_arguments
 from bayescut.display.report.page import REPORT_SUFFIXES, Code, Page, Prose, Section, rows_section
 from bayescut.display.screen_wording import limits_text, shown_text, weighting_text
 from bayescut.display.wording import figure, misfit_text, observed_text
+from bayescut.io.kinds import OutcomeKind
 from bayescut.io.options import File
+from bayescut.outcomes.survival import horizon
 
 if TYPE_CHECKING:
     from bayescut.analyses.screen.result import Screening
@@ -98,11 +100,14 @@ def _methods(found: "Screening") -> Prose:
     if not (is_simple := found.cohort.is_simple):
         test = "p-value of a score test of that index that allows for weights and clusters"
     had = f"{found.outcome} = {found.positive}"
+    if follow_up := found.cohort.follow_up:
+        had = f"the {found.positive}"
     sentences: list[str | Statement] = [
         f"We screened {found.n_features:,} features in {len(found.cohort.is_positive):,} "
         f"observations, of which {found.cohort.is_positive.sum():,} had {had}.",
         *exclusions(found.rows),
         *weighting_text(found),
+        *(horizon.methods(follow_up) if follow_up else ()),
         "Each feature was treated alike, without its own missing values.",
         *found.choice.methods,
         "Features were ranked by p-value, and equal p-values by the largest observed Youden index.",
@@ -131,10 +136,16 @@ def _call(found: "Screening") -> Code:
     arguments, options = [given.pop("X"), given.pop("y")], settings_arguments(found.options)
     if not found.options.top:
         del options["n_resamples"]
-    return call("screen", arguments, given | {"positive": found.positive} | options)
+    given["positive"] = None if found.cohort.follow_up else found.positive
+    return call("screen", arguments, given | options)
 
 
 def _stated(name: str, value: Any) -> Any:
+    if isinstance(value, OutcomeKind):
+        roles = {"y": "status"}
+        return value.with_columns(
+            {k: _stated(roles.get(k, k), v) for k, v in value.columns.items()}
+        )
     if value is ...:
         return Variable(name, f"the {_MEANINGS.get(name, name)}, as given")
     return data(value) if isinstance(value, File) else value

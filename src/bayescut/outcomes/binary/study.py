@@ -41,7 +41,7 @@ class Study(SortedFeature):
     @classmethod
     def of(cls, marker: Marker) -> "Study":
         if marker.follow_up:
-            marker.follow_up.check()
+            horizon.check(marker.weighting, marker.follow_up)
             return cls(marker, horizon.weighted_sample(marker, marker.follow_up))
         marker.weighting.check(marker.is_positive)
         return cls(marker, Sample.of(marker.values, marker.is_positive, marker.weighting))

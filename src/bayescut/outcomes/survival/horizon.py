@@ -22,6 +22,7 @@ from bayescut.engine.sample import Sample
 from bayescut.engine.tally import thinned
 from bayescut.io.records import Marker
 from bayescut.io.survival import FollowUp
+from bayescut.io.weighting import Weighting
 from bayescut.outcomes.survival.kaplan_meier import LifeTable, RiskSets, totals
 from bayescut.outcomes.survival.logrank import logrank_scores
 
@@ -112,28 +113,34 @@ class CensoringWeights:
         return influence
 
 
+def check(weighting: Weighting, follow_up: FollowUp) -> None:
+    """Raise if these rows cannot be analysed at their horizon."""
+    follow_up.check()
+    known = ~follow_up.unknown
+    weighting.of_rows(known).check(follow_up.cases[known], is_weighted=follow_up.is_hidden)
+    if follow_up.entry is not None:
+        _check_reach(Observation.of(follow_up))
+
+
 def weighted_sample(marker: Marker, follow_up: FollowUp) -> Sample:
     """The rows of known class, each with its censoring weight."""
     known, weighting = ~follow_up.unknown, marker.weighting
-    if known.all() and follow_up.entry is None:
-        weighting.check(marker.is_positive)
+    if not follow_up.is_hidden:
         return Sample.of(marker.values, marker.is_positive, weighting)
-    weighting.of_rows(known).check(marker.is_positive[known], is_weighted=True)
     codes = np.where(known, marker.is_positive, UNKNOWN)
     keys = [own for own in (follow_up.entry, follow_up.time) if own is not None]
     everyone = Design.of(marker.values, codes, weighting, *keys)
     observation = Observation.of(follow_up.of_rows(everyone.rows))
     factors = observation.factors(everyone.weights)
-    _check_reach(observation, factors)
     refit = CensoringWeights(everyone, observation)
     _, design = replace(everyone, refit=refit, places=np.arange(len(factors))).reweighted(factors)
     sample = Sample.weighted(marker.values[design.rows], design)
     return replace(sample, unclassed=np.unique(marker.values[~known]))
 
 
-def _check_reach(observation: Observation, factors: Floats) -> None:
+def _check_reach(observation: Observation) -> None:
     """With delayed entry, the few rows at risk early on may all have had their event."""
-    lost = observation.known & (factors <= factors.max() * 1e-12)
+    lost = observation.known & (observation.factors(np.ones(len(observation.time))) == 0)
     if lost.any():
         time = observation.time[observation.known & ~lost].max()
         raise InputError(
@@ -165,7 +172,7 @@ def account(marker: Marker, follow_up: FollowUp, risk: float) -> Iterator[str]:
         first = follow_up.entry.min()
         start = f", and figures hold for those event-free at {first:g}" if first else ""
         yield f"The weights allow for delayed entry ({given.entry}){start}."
-    if unknown or follow_up.entry is not None:
+    if follow_up.is_hidden:
         yield (
             f"The estimated risk by then is {100 * risk:.3g}%. This assumes that "
             f"{_observing(follow_up)} unrelated to {marker.feature} and to the risk."
@@ -173,7 +180,7 @@ def account(marker: Marker, follow_up: FollowUp, risk: float) -> Iterator[str]:
 
 
 def methods(follow_up: FollowUp) -> Iterator[Statement]:
-    if follow_up.unknown.any() or follow_up.entry is not None:
+    if follow_up.is_hidden:
         yield Statement(
             "Sensitivity is cumulative and specificity dynamic, with weights that are the inverse "
             "of the Kaplan-Meier probability of being under observation. Variances allow for the "
