@@ -77,13 +77,17 @@ class Subgroups(Result):
                 verdict = "the cuts differ" if differ else "no evidence that the cuts differ"
                 headline = f"Subgroups by {self.by}: {verdict} ({p_text(self.p_value)})."
         compared = {label for d in self.differences for label in (d.first, d.second)}
-        notes = [f"{label} was not analysed. {reason}" for label, reason in self.skipped.items()]
+        notes = [
+            f"{class_text(self.by, label)} was not analysed. {reason}"
+            for label, reason in self.skipped.items()
+        ]
         for label, found in self.results.items():
+            name = class_text(self.by, label)
             if not found.separates:
-                notes.append(f"In {label}: {found.evidence} Do not rely on a cut there.")
+                notes.append(f"In {name}: {found.evidence} Do not rely on a cut there.")
             elif len(self.results) > 1 and label not in compared:
-                notes.append(f"No other group has evidence of a cut of the same shape as {label}.")
-            notes += [f"In {label}: {caution}" for caution in found.doubts]
+                notes.append(f"No other group has evidence of a cut of the same shape as {name}.")
+            notes += [f"In {name}: {caution}" for caution in found.doubts]
         return Summary(headline, [*parts, " ".join(notes)] if notes else parts)
 
     def methods(self) -> Iterator[Statement]:
@@ -91,8 +95,9 @@ class Subgroups(Result):
             groups = ", ".join(map(str, self.results))
             yield Statement(f"The analysis was repeated in subgroups of {self.by} ({groups}).")
         for label, reason in self.skipped.items():
+            name = class_text(self.by, label)
             why = reason.partition(". ")[0].removesuffix(".")  # a remedy may follow the cause
-            yield Statement(f"The subgroup {label} could not be analysed ({why}).")
+            yield Statement(f"The subgroup {name} could not be analysed ({why}).")
         if not np.isnan(self.p_value):
             is_shared = any(found.study.units for found in self.results.values())
             drawn = "resamples of the same clusters" if is_shared else "independent resamples"

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 from bayescut.core.summary import Summary, Table, p_text
 from bayescut.core.types import Interval, Label
 from bayescut.outcomes.binary.table import METRICS
-from bayescut.rules.printing import class_text, written
-from bayescut.rules.printing import is_bare as is_bare
+from bayescut.rules.printing import class_text, is_bare, written
 
 if TYPE_CHECKING:
     from bayescut.analyses.base import RuleResult

@@ -10,7 +10,8 @@ from bayescut.core.summary import Statement, Table
 from bayescut.core.types import FilePath
 from bayescut.display.report import calls
 from bayescut.display.report.citing import Citations, exclusions, software
-from bayescut.display.report.figures import picture
+from bayescut.display.report.commands import command
+from bayescut.display.report.figures import narrow_axes, picture
 from bayescut.display.report.page import REPORT_SUFFIXES, Code, Page, Part, Section, rows_section
 from bayescut.display.wording import figure, percent
 
@@ -33,6 +34,7 @@ _METHODS = {
     "knn": "a vote of the nearest neighbours",
     "linear": "linear regression of class membership",
 }
+_HEIGHT = 4.6  # inches
 _CAPTION = "Each region is tinted by the class that is called in it."
 _BAND_CAPTION = "In the grey band, refits to resampled rows disagree."
 
@@ -47,7 +49,9 @@ def write_boundary_report(edge: "Boundary", path: FilePath, error: "Risk | None"
         headline=edge.summary().headline,
         verdict="This shows where the classifier's call changes, not how often the call is right.",
         sections=[
-            Section("Figure", [picture(edge.plot().figure, "boundary", _CAPTION)]),
+            Section(
+                "Figure", [picture(edge.plot(narrow_axes(_HEIGHT)).figure, "boundary", _CAPTION)]
+            ),
             Section("Curves and regions", _regions(edge)),
             Section("Methods paragraph", [Citations().prose([*_tracing(edge), software()])]),
         ],
@@ -81,7 +85,7 @@ def _of_mixture(page: Page, edge: "Boundary", model: "Mixture", error: "Risk") -
             Section("Priors and costs", [model.summary(), costs]),
             Section(error.name, [replace(error.summary(), parts=error.summary().parts[:1])]),
             regions,
-            Section("Methods paragraph", [methods]),
+            Section("Methods paragraph", [methods, _tracing_call(edge)]),
         ],
     )
 
@@ -103,13 +107,27 @@ def write_fitted_report(result: "FittedBoundary", path: FilePath) -> None:
         facts=list(_facts(result)),
         notes=model.notes,
         sections=[
-            Section("Figure", [picture(result.plot().figure, "boundary", caption)]),
+            Section(
+                "Figure", [picture(result.plot(narrow_axes(_HEIGHT)).figure, "boundary", caption)]
+            ),
             *([Section("Performance", _performance(validation))] if validation else []),
             Section("Curves and regions", [*_regions(edge), result.band_text]),
             rows_section(result.rows, source),
             Section("Methods paragraph", [methods, _reproduction(result)]),
         ],
     ).write(path)
+
+
+def _tracing_call(edge: "Boundary") -> Code:
+    """The call for a mixture, which is loaded from its file if it has one."""
+    options = {"window": edge.window, "tolerance": edge.tolerance, "at": edge.at or None}
+    is_saved = len(edge.sources) == 1 and edge.sources[0].suffix.lower() == ".json"
+    if not is_saved:
+        return calls.call("boundary", [calls.Variable("model", "the mixture")], options)
+    name = edge.sources[0].name
+    model = calls.Variable(f"bc.load({name!r})", "")
+    shell = command("boundary", [], {"data": name} | options)
+    return replace(calls.call("boundary", [model], options), shell=shell)
 
 
 def _verdict(validation: "CrossValidation | None") -> str:

@@ -13,7 +13,10 @@ from bayescut.io.options import File
 
 @dataclass(frozen=True)
 class Variable:
-    """An argument that the page cannot hold, and that the reader supplies under this name."""
+    """An argument that the page cannot hold, and that the reader supplies under this name.
+
+    One without a `meaning` is an expression that needs nothing of the reader.
+    """
 
     name: str
     meaning: str
@@ -39,7 +42,9 @@ def call(function: str, arguments: Sequence[Any], options: Mapping[str, Any]) ->
     variables: list[Variable] = []
     lines = [_code(argument, "argument", variables) for argument in arguments]
     lines += [f"{k}={_code(v, k, variables)}" for k, v in options.items() if v is not None]
-    comments = [f"# {variable.name}: {variable.meaning}" for variable in variables]
+    comments = [
+        f"# {variable.name}: {variable.meaning}" for variable in variables if variable.meaning
+    ]
     opening = ["import bayescut as bc", "", *comments, f"result = bc.{function}("]
     text = "\n".join([*opening, *(f"    {line}," for line in lines), ")"])
     return Code(text, command(function, arguments, options))

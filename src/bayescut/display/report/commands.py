@@ -21,6 +21,7 @@ _COMMANDS = {
     "assess": ("cut", "at", "x", "y"),
     "compare": ("compare", "x", "y"),
     "screen": ("screen", "x", "y"),
+    "boundary": ("boundary",),
     "fit_boundary": ("boundary", "x", "y"),
 }
 _AFTER_ONE_FLAG = ("grey_zone", "window", "sweep_ratios", "sweep_prevalences")
@@ -37,9 +38,9 @@ def command(function: str, arguments: Sequence[Any], options: Mapping[str, Any])
     >>> print(command("cutpoint", ["CRP", "ill"], {"data": "a b.csv", "criterion": FBeta(2)}))
     bayescut cut 'a b.csv' --x CRP --y ill --beta 2
     """
-    if function not in _COMMANDS:
+    name, *roles = _COMMANDS.get(function, ("",))
+    if not name or len(roles) != len(arguments):
         return ""
-    name, *roles = _COMMANDS[function]
     given = dict(zip(roles, arguments, strict=True)) | dict(options)
     file = given.pop("data", None) or given.pop("x")
     if not isinstance(file := File(file) if isinstance(file, str) else file, File):

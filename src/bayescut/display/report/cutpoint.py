@@ -12,10 +12,9 @@ from bayescut.core.progress import track
 from bayescut.core.state import off_screen
 from bayescut.core.types import FilePath
 from bayescut.display import wording
-from bayescut.display.plots import style
 from bayescut.display.plots.cutpoint import kinds_of
 from bayescut.display.plots.side_by_side import draw_comparison
-from bayescut.display.report.figures import Picture, picture
+from bayescut.display.report.figures import Picture, narrow_axes, picture
 from bayescut.display.report.methods import methods_text, reproduction
 from bayescut.display.report.page import (
     REPORT_SUFFIXES,
@@ -32,7 +31,6 @@ if TYPE_CHECKING:
     from bayescut.analyses.compare import Comparison
     from bayescut.analyses.result import Cutpoint
 
-_SIZE = 4.8, 3.9  # inches: small, so that the text of a figure can be read on a phone
 _CAPTIONS = {
     "densities": "How {feature} is distributed in each class.",
     "roc": "The ROC curve: sensitivity and specificity at every single cut. The dot is the rule.",
@@ -110,7 +108,7 @@ def _sections(result: Cutpoint, comparison: Comparison[Cutpoint] | None) -> Iter
     if result.grey_zone:
         yield Section("Grey zone", [result.grey_zone.summary(), _picture(result, "grey-zone")])
     if result.sweep:
-        drawing = picture(result.sweep.plot(style.axes(None, _SIZE)).figure, "sweep", _SWEEP)
+        drawing = picture(result.sweep.plot(narrow_axes()).figure, "sweep", _SWEEP)
         yield Section("Costs and prevalence", [result.sweep.summary(), drawing])
     warning = (
         "Move the cut, or say how common the condition is and how costly a miss. These figures "
@@ -126,7 +124,7 @@ def _sections(result: Cutpoint, comparison: Comparison[Cutpoint] | None) -> Iter
 
 def _picture(result: Cutpoint, kind: str) -> Picture:
     groups = len(result.marker.group_labels)
-    ax = _forest_axes(groups) if kind == "subgroups" else style.axes(None, _SIZE)
+    ax = _forest_axes(groups) if kind == "subgroups" else narrow_axes()
     caption = _CAPTIONS[kind].format(
         feature=result.marker.feature, positive=wording.are_positive(result)
     )
@@ -134,7 +132,7 @@ def _picture(result: Cutpoint, kind: str) -> Picture:
 
 
 def _forest_axes(rows: int) -> Axes:
-    return style.axes(None, (5.8, 1.3 + 0.32 * max(rows, 3)))
+    return narrow_axes(1.3 + 0.32 * max(rows, 3))
 
 
 def _performance(result: Cutpoint) -> list[Part]:

@@ -9,10 +9,12 @@ from typing import Any
 
 import matplotlib as mpl
 from markupsafe import Markup
+from matplotlib.axes import Axes
 from matplotlib.collections import Collection
 from matplotlib.patches import PathPatch
 
 from bayescut.core.state import settings_lock
+from bayescut.display.plots import style
 
 # Text stays text, so that it can be searched and is set in a font that has every script.
 _SVG = {"svg.fonttype": "none", "svg.hashsalt": "bayescut", "svg.image_inline": True}
@@ -22,6 +24,7 @@ _TAG = re.compile(r"<[^>]*>")  # a user's text has its brackets escaped, and so 
 _INDENT = re.compile(r">\n *<")
 _ID = re.compile(r'( id="|href="#|url\(#)')
 _FONT_SIZE = re.compile(r'<(?:text|tspan) [^>]*?style="[^"]*?font(?:-size)?: [^";]*?([\d.]+)px')
+_INCHES_ACROSS = 4.8
 _READABLE = 9  # pixels: the least size of a figure's text on a screen
 
 
@@ -36,6 +39,11 @@ class Picture:
     caption: str
     svg: Markup
     least_width: int
+
+
+def narrow_axes(height: float = 3.9) -> Axes:
+    """Axes on a figure so narrow that a phone can show it whole, with text that can be read."""
+    return style.axes(None, (_INCHES_ACROSS, height))
 
 
 def picture(figure: Any, name: str, caption: str) -> Picture:

@@ -8,7 +8,7 @@ from bayescut.core.summary import Statement, Table
 from bayescut.core.types import FilePath
 from bayescut.display.report.calls import Variable, call, data
 from bayescut.display.report.citing import Citations, exclusions, software
-from bayescut.display.report.figures import picture
+from bayescut.display.report.figures import narrow_axes, picture
 from bayescut.display.report.methods import settings_arguments
 from bayescut.display.report.page import REPORT_SUFFIXES, Code, Page, Prose, Section, rows_section
 from bayescut.display.screen_wording import limits_text, shown_text, weighting_text
@@ -74,7 +74,7 @@ def _ranking(found: "Screening") -> Section:
         reading += " Family p is the chance that noise alone gives any feature so small a p."
     count = max(_LISTED, len(found.discoveries))
     reading += f" {shown_text(found, count)}."
-    drawing = picture(found.plot().figure, "ranking", caption)
+    drawing = picture(found.plot(narrow_axes(3)).figure, "ranking", caption)
     return Section("Ranking", [drawing, reading, _verdict_first(found.ranking(count))])
 
 
@@ -110,6 +110,11 @@ def _methods(found: "Screening") -> Prose:
         *(horizon.methods(follow_up) if follow_up else ()),
         "Each feature was treated alike, without its own missing values.",
         *found.choice.methods,
+        *(
+            (*found.shape.methods, "That check was of the first feature only.")
+            if found.shape
+            else ()
+        ),
         "Features were ranked by p-value, and equal p-values by the largest observed Youden index.",
         f"Each p-value is the {test}, and so allows for the search over cuts.",
         Statement(f"The false discovery rate was controlled at {options.fdr * 100:g}%.", ("fdr",)),
@@ -128,6 +133,13 @@ def _methods(found: "Screening") -> Prose:
         )
         widened = f"Its intervals are score intervals{sizes}, widened as calibrated by simulation."
         sentences += [Statement(folds, ("selection",)), Statement(widened, ("wilson",))]
+    if count := len(found.analyses):
+        first = "feature was" if count == 1 else f"{count:,} features were"
+        text = (
+            f"The first {first} also analysed in full, with {options.n_resamples:,} bootstrap "
+            "resamples, and with intervals of performance that were widened for the selection."
+        )
+        sentences.append(Statement(text, ("fcr",)))
     return Citations().prose([*sentences, software(options.rng)])
 
 
