@@ -19,7 +19,7 @@ from bayescut.engine.bootstrap import percentile_interval
 from bayescut.engine.feature import SortedFeature
 from bayescut.engine.plans import Units
 from bayescut.outcomes.binary.table import ratio
-from bayescut.rules.printing import written
+from bayescut.rules.printing import class_text, written
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -202,8 +202,8 @@ def expectation(result: "Cutpoint") -> str:
     if not result.cuts or result.may_be_chance or found[0] is None or found[1] is None:
         return ""
     finds, clears = percent(found[0]), percent(found[1])
-    does = f"find {finds} of positives and clear {clears} of negatives"
-    return f"On new rows, expect the rule to {does}."
+    does = f"find about {finds} of positives and clear {clears} of negatives"
+    return f"On new rows the rule should {does}."
 
 
 def opening(result: "Cutpoint") -> tuple[str, str]:
@@ -259,8 +259,8 @@ def nearby_text(result: "Cutpoint") -> str:
         return ""
     sentences, calls = [], result.rule.calls
     for index, (cut, near) in enumerate(zip(result.rule.printed, result.nearby, strict=True)):
-        text = f"Of the {near.rows:,} rows nearest to {cut}, {percent(near.share)}"
-        text += f" {are_positive(result)}"
+        text = f"Of the {near.rows:,} rows nearest to {cut.removeprefix('>')}, "
+        text += f"{percent(near.share)} {are_positive(result)}"
         if not math.isnan(near.below + near.above):
             text += f" ({percent(near.below)} below the cut, {percent(near.above)} above)"
             text += _nearby_verdict(near, is_rising=calls[index + 1] == 1)

@@ -35,8 +35,8 @@ _CAPTIONS = {
     "densities": "How {feature} is distributed in each class.",
     "roc": "The ROC curve: sensitivity and specificity at every single cut. The dot is the rule.",
     "probability": "The share of rows that {positive}, along {feature}.",
-    "resamples": "The values that the cut's interval is read from, one for each resample. A method "
-    "may adjust the resampled cuts, as the methods paragraph says. The wider, the less sure.",
+    "resamples": "The cut in each bootstrap resample and, if the method adjusts these, the values "
+    "that the interval is read from. The wider they spread, the less sure the cut is.",
     "criterion": "The criterion at each cut. Where the curve is flat, many cuts do about as well.",
     "grey-zone": "The rule-out and the rule-in cut, and the grey zone between them.",
     "subgroups": "The cut in each subgroup.",

@@ -110,11 +110,8 @@ def _methods(found: "Screening") -> Prose:
         *(horizon.methods(follow_up) if follow_up else ()),
         "Each feature was treated alike, without its own missing values.",
         *found.choice.methods,
-        *(
-            (*found.shape.methods, "That check was of the first feature only.")
-            if found.shape
-            else ()
-        ),
+        *(found.shape.methods if found.shape else ()),
+        *(["That check was of the first feature only."] if found.shape else []),
         "Features were ranked by p-value, and equal p-values by the largest observed Youden index.",
         f"Each p-value is the {test}, and so allows for the search over cuts.",
         Statement(f"The false discovery rate was controlled at {options.fdr * 100:g}%.", ("fdr",)),
