@@ -13,6 +13,7 @@ from bayescut.analyses.settings import Settings
 from bayescut.core.errors import InputError, between
 from bayescut.core.progress import track
 from bayescut.core.summary import Result, Statement, Summary, Table, plain
+from bayescut.display.wording import misfit_text
 from bayescut.rules.printing import class_text
 from bayescut.rules.rule import Rule
 
@@ -46,8 +47,9 @@ class Sweep(Result):
         ]
         positive = class_text(self.result.marker.outcome, self.rules[0][0].positive)
         headline = f"When to call {positive}, by the method '{self.method}'"
+        misfit = misfit_text(self.result.shape)
         meaning = "The cost ratio is the cost of a miss over that of a false alarm."
-        return Summary(headline, [Table(header, rows), meaning])
+        return Summary(headline, [Table(header, rows), f"{meaning} {misfit}".strip()])
 
     def to_dict(self) -> dict[str, Any]:
         return {name: plain(value) for name, value in vars(self).items() if name != "result"}

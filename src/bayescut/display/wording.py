@@ -263,7 +263,8 @@ def nearby_text(result: "Cutpoint") -> str:
         text += f"{percent(near.share)} {are_positive(result)}"
         if not math.isnan(near.below + near.above):
             text += f" ({percent(near.below)} below the cut, {percent(near.above)} above)"
-            text += _nearby_verdict(near, is_rising=calls[index + 1] == 1)
+            if result.separates:  # in noise the shares always seem to bear out the chosen cut
+                text += _nearby_verdict(near, is_rising=calls[index + 1] == 1)
         sentences.append(f"{text}.")
     return " ".join(sentences)
 

@@ -102,7 +102,7 @@ def write_fitted_report(result: "FittedBoundary", path: FilePath) -> None:
         kind="Boundary report",
         subject=f"{model.outcome} from {', '.join(model.features)}",
         headline=result.summary().headline,
-        verdict=f"{_verdict(validation)} Method: {model.description}.",
+        verdict=f"{_verdict(validation)} It was fitted by {_METHODS[model.method]}.",
         supported=validation.beats_baseline if validation else None,
         facts=list(_facts(result)),
         notes=model.notes,
