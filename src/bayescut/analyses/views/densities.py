@@ -74,15 +74,17 @@ def class_densities(
     else:
         step = score_step(values, axis)
     shares = shares_at(sample, values)
-    x = np.union1d(axis.grid(GRID), [*result.cuts, *(pool.value for pool in axis.pools)])
+    x = np.union1d(axis.grid(GRID), [*result.cuts, *values])
     if isinstance(fit, DensityFit):
         x = inside(x, *sample.range)
         curves = np.exp(fit.log_densities(x)[:, 0]) * (x * np.log(10) if axis.log else 1)
     elif step:
         x, curves = np.empty(0), np.empty((2, 0))
     else:
-        x = inside(x, *axis.measured)
-        curves = np.stack([_kernel_density(rows, values, axis, x) for rows in sample.classes])
+        # A mass at an end of the range, such as a heap of zeros or a limit, bounds the other rows.
+        walls = np.intersect1d(values, sample.range)
+        x = inside(x, *np.where(np.isin(sample.range, walls), sample.range, [-np.inf, np.inf]))
+        curves = np.stack([_kernel_density(own, values, walls, axis, x) for own in sample.classes])
     rugs = (axis.row_places(inside(own.values, axis.low, axis.high)) for own in sample.classes)
     return Densities(
         x=x,
@@ -124,8 +126,11 @@ def _point_masses(result: "Cutpoint", axis: Axis) -> Floats:
     return masses[axis.holds(masses)]
 
 
-def _kernel_density(own: ClassRows, masses: Floats, axis: Axis, x: Floats) -> Floats:
-    """The density of a class's rows that are finite and at no point mass."""
+def _kernel_density(own: ClassRows, masses: Floats, walls: Floats, axis: Axis, x: Floats) -> Floats:
+    """The density of a class's rows that are finite and at no point mass.
+
+    What would spill past one of the `walls` is reflected back.
+    """
     rows = own.ranked(MOST_ROWS)
     spread = finite(rows)
     spread = axis.forward(spread[~np.isin(spread, masses)])
@@ -138,8 +143,7 @@ def _kernel_density(own: ClassRows, masses: Floats, axis: Axis, x: Floats) -> Fl
         gaps = np.diff(np.unique(spread))
         rounding = 0.7 * float(np.median(gaps)) if 2 * len(gaps) < len(spread) else 0
         bandwidth = max(bandwidth, rounding, Kde().kernels(ClassRows(spread)).bandwidth)
-    # What would spill past a detection limit is reflected back, as those rows were measured.
-    mirrors = [2 * axis.forward(np.array(pool.value)) - at for pool in axis.pools]
+    mirrors = 2 * axis.forward(walls)[:, None] - at
     kernels = Kernels(spread, bandwidth).pooled
     density: Floats = np.sum([np.exp(kernels.log_density(own)) for own in (at, *mirrors)], axis=0)
     return density * len(spread) / len(rows)

@@ -49,6 +49,7 @@ def plot_boundary(
     regions = not key.earlier if regions is None else regions
     ax.set(xlim=edge.window[0], ylim=edge.window[1])
     ax.set(xlabel=style.literal(edge.features[0]), ylabel=style.literal(edge.features[1]))
+    key.panel.data_height = 0.75  # a plane should stay about square
     ax.spines[:].set_visible(True)
     for label, rings in edge.regions.items() if regions else ():
         _fill(ax, rings, facecolor=_pale(looks[label][0], len(classes)), zorder=0)
@@ -74,10 +75,8 @@ def plot_boundary(
 
 def plot_fitted(result: "FittedBoundary", ax: Axes | None = None, **options: Any) -> Axes:
     """Draw a fitted boundary. See `FittedBoundary.plot`."""
-    title = method = result.model.method
-    if result.validation:
-        title += f": cross-validated error {result.validation.error:.3f}"
-    own = {"label": f"{method} boundary", "title": title, "band": result.band}
+    title = f"Cross-validated error {result.validation.error:.3f}" if result.validation else ""
+    own = {"label": f"{result.model.method} boundary", "title": title, "band": result.band}
     return result.boundary.plot(ax, **own | options)
 
 
@@ -143,8 +142,7 @@ def _scatter(
     size = float(np.clip(280 / np.sqrt(max(len(X), 1)), 1, 26))
     many = len(X) > _MANY_POINTS
     look: dict[str, Any] = {"s": size, "zorder": 2, "rasterized": many}
-    rim = "white" if len(looks) <= 4 else style.INK  # the later colours are pale
-    look |= {"linewidths": 0, "alpha": 0.5} if many else {"linewidths": 0.4, "edgecolors": rim}
+    look |= {"linewidths": 0, "alpha": 0.5} if many else {"linewidths": 0.4}
     if codes is None:
         ax.scatter(*X.T, color=style.GREY, **look)
         return
@@ -155,4 +153,5 @@ def _scatter(
             hollow = {"facecolors": "white", "edgecolors": colour, "linewidths": 0.8}
             ax.scatter(*X[own & strays].T, marker=marker, **look | hollow)
             own &= ~strays
-        ax.scatter(*X[own].T, color=colour, marker=marker, **look)
+        rim = np.multiply(to_rgb(colour), 0.5)  # a pale colour would vanish in greyscale
+        ax.scatter(*X[own].T, color=colour, edgecolors=[rim], marker=marker, **look)

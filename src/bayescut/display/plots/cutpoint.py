@@ -127,8 +127,7 @@ def _probability(key: Key, views: Views) -> None:
     highest = max([*seen.y, *(found.fitted.y if found.fitted else ()), found.target or 0])
     ax.set_ylim(*np.multiply(_UNIT, min(2 * highest, 1) or 1))  # a rare class gets a closer view
     stated = f" at prevalence {result.goal.prevalence:g}" if result.goal.prevalence else ""
-    label = f"P({class_name(result, True)} | {result.marker.feature}){stated}"
-    ax.set_ylabel(style.literal(label))
+    ax.set_ylabel(style.literal(f"Probability of {class_name(result, True)}{stated}"))
     _finish(key, views)
 
 

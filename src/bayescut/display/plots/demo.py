@@ -22,7 +22,7 @@ def draw_square(comparisons: Sequence[Comparison[Any]], truth: float) -> Figure:
     figure = style.sheet((15, 5.8))
     panels = figure.subplot_mosaic(
         [["points", "densities 0", "cuts 0"], ["points", "densities 1", "cuts 1"]],
-        width_ratios=[1.35, 1, 0.75],
+        width_ratios=[1.25, 1, 1],
         gridspec_kw={"wspace": 0.04, "hspace": 0.06},
     )
     for ax in panels.values():

@@ -17,6 +17,9 @@ from bayescut.display.plots.ticks import Spaced
 
 _DASHES = ("-", "--", "-.", ":")
 _NAMES, _FIGURES = 0.3, 0.28  # the shares of the width for the text on either side of rows
+_INTERVAL = (
+    125  # points: a cut and its interval on one line, if that is at most a third of the width
+)
 _ROW_GAP = 0.35  # between two rows, in lines
 
 
@@ -88,10 +91,11 @@ class Key:
         """
         rows, width = self._all_rows(), self.panel.place()[0]
         font, small = FontProperties(), FontProperties(size="small")
+        room = max(_FIGURES * width, min(_INTERVAL, width / 3))
         bottom = rows[-1][1] + 0.4 + above if rows else -0.5
         for name, beside in zip(names, figures or [""] * len(names), strict=True):
             left = wrap(style.literal(name), font, _NAMES * width)
-            right = wrap("\n".join(map(style.literal, beside.split("\n"))), small, _FIGURES * width)
+            right = wrap("\n".join(map(style.literal, beside.split("\n"))), small, room)
             lines = max(left.count("\n"), right.count("\n")) + 1
             top, bottom = bottom, bottom + (lines + _ROW_GAP) / (1 + _ROW_GAP)
             self._rows.append(((top + bottom) / 2, bottom, left, right))

@@ -8,14 +8,15 @@ again wherever the estimate proves too large, as it does after the figure is res
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.layout_engine import ConstrainedLayoutEngine, TightLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.text import Text
-from matplotlib.transforms import ScaledTranslation, Transform
+from matplotlib.transforms import Bbox, ScaledTranslation, Transform
 
 from bayescut.display.plots.legend import Entry, columns_of, draw_legend, legend_height
 from bayescut.display.plots.text import add_fonts, extent_of, width_of, wrap
@@ -23,6 +24,8 @@ from bayescut.display.plots.ticks import word_ticks
 
 _DATA_HEIGHT, _DATA_WIDTH = 0.58, 0.3  # the least share of its place that the data keep
 _TICKS, _EDGES = 12, 16  # the gaps around tick labels, and those at the edges of a panel
+_TITLE = 18
+_MOST_SHRUNK = 0.38  # on each side, as a share of the user's own axes
 
 
 def shifted(ax: Axes, transform: Transform, right: float, up: float) -> Transform:
@@ -39,15 +42,15 @@ class Panel(Artist):
         The `Key` of each plot, and the legend's entries for each.
     words
         The grades along x, if there are any.
-    least_height
-        What the names of the rows need, where the axes have named rows.
+    data_height, least_height
+        The least height of the data: as a share of their place, and as any rows' names need it.
     size, fitted_for
         The size of the axes that the text was last wrapped for, and the width of their place then.
     """
 
     def __init__(self, ax: Axes) -> None:
         super().__init__()
-        self.ax, self.least_height = ax, 0.0
+        self.ax, self.data_height, self.least_height = ax, _DATA_HEIGHT, 0.0
         self.keys: list[Any] = []
         self.groups: list[list[Entry]] = []
         self.words: Sequence[str] = ()
@@ -78,23 +81,44 @@ class Panel(Artist):
         """Wrap the text, and enlarge a figure of our own until the data have their room."""
         ax, figure = self.ax, self.ax.figure.figure
         engine = figure.get_layout_engine()
-        if engine is None:
-            self.reflow(*self.actual_size())
+        if not isinstance(engine, ConstrainedLayoutEngine | TightLayoutEngine):
+            self._make_room()
             return
         (across, up), (width, height) = self._shares(), self.place()
         asked = engine.size[1] * 72 * up if isinstance(engine, Fitting) else height
-        least = max(_DATA_HEIGHT * asked, self.least_height)
+        least = max(self.data_height * asked, self.least_height)
         self._wrap(ax.yaxis.label, least)
         left, right = self._sides()
         wide = max(width - left - right, _DATA_WIDTH * width)
         self.reflow(wide, least)
         if may_grow and isinstance(engine, Fitting):
-            more = wide + left + right - width, max(least + self._ends() - height, 0)
+            more = wide + left + right - width, max(least + sum(self._ends()) - height, 0)
             figure.set_size_inches(
                 figure.get_figwidth() + more[0] / across / 72,
                 figure.get_figheight() + more[1] / up / 72,
             )
         self.fitted_for = self.place()[0]
+
+    def _make_room(self) -> None:
+        """Where nothing lays the figure out, shrink a subplot that leaves its text too little room."""
+        ax = self.ax
+        self.reflow(*self.actual_size())
+        if ax.get_subplotspec() is None:
+            return
+        box, outer = ax.get_position(original=True), _free_around(ax)
+        unit = np.tile(ax.figure.dpi / 72 / np.array(ax.figure.bbox.size), 2)
+        for _ in range(2):  # smaller axes wrap their text to more lines
+            (left, right), (below, above) = self._sides(), self._ends()
+            above += 0 if _largest(self._titles(), 1) else _TITLE  # the user may yet set one
+            inner = outer.extents + unit * [left, below, -right, -above]
+            reach = _MOST_SHRUNK * np.array(box.size)
+            low, high = (
+                np.clip(inner[:2], box.p0, box.p0 + reach),
+                np.clip(inner[2:], box.p1 - reach, box.p1),
+            )
+            ax.set_position(Bbox([low, high]))
+            ax.set_in_layout(True)  # so that a later tight_layout still moves it
+            self.reflow(*self.actual_size())
 
     def actual_size(self) -> tuple[float, float]:
         box, unit = self.ax.bbox, 72 / self.ax.figure.dpi
@@ -112,7 +136,8 @@ class Panel(Artist):
         ax.get_xticklabels()  # settles whether a multiplier such as 1e8 stands under the ticks
         multiplier = ax.xaxis.get_major_formatter().get_offset()
         beside = width_of(multiplier, ax.xaxis.get_offset_text().get_fontproperties())
-        self._wrap(ax.xaxis.label, max(width - 2 * beside, width / 3))
+        spare = 0 if beside else min(_largest(ax.get_yticklabels(), 0), self._beside_rows())
+        self._wrap(ax.xaxis.label, max(width + 2 * (spare - beside), width / 3))
         self._wrap(ax.yaxis.label, height)
         for title in self._titles():
             self._wrap(title, width)
@@ -164,10 +189,10 @@ class Panel(Artist):
         left = _largest(ax.get_yticklabels(), 0) + extent_of(ax.yaxis.label)[0]
         return left + _TICKS + _EDGES / 2, self._beside_rows() + _TICKS + _EDGES / 2
 
-    def _ends(self) -> float:
-        """The height of all that lies above and below the data."""
+    def _ends(self) -> tuple[float, float]:
+        """The height of all that lies below the data, and of all that lies above them."""
         below = _largest(self.ax.get_xticklabels(), 1) + extent_of(self.ax.xaxis.label)[1]
-        return below + _TICKS + _EDGES + self._top + _largest(self._titles(), 1)
+        return below + _TICKS + _EDGES / 2, self._top + _largest(self._titles(), 1) + _EDGES / 2
 
     def _lift_titles(self, renderer: RendererBase | None) -> None:
         """Put titles above the legend, those that the user sets later too."""
@@ -183,6 +208,24 @@ class Panel(Artist):
 
     def draw(self, renderer: RendererBase) -> None:
         self._lift_titles(renderer)
+
+
+def _cell(ax: Axes) -> Bbox:
+    """Where the grid puts the axes, whether or not they have been shrunk since."""
+    spec = ax.get_subplotspec()
+    return spec.get_position(ax.figure) if spec else ax.get_position()  # type: ignore[arg-type]
+
+
+def _free_around(ax: Axes) -> Bbox:
+    """From the figure's edges, or from midway to the neighbouring axes, as shares of the figure."""
+    box, low, high = _cell(ax), np.zeros(2), np.ones(2)
+    for other in (_cell(own) for own in ax.figure.axes if own.figure is ax.figure):
+        for side, is_abreast in enumerate([box.fully_overlapsy(other), box.fully_overlapsx(other)]):
+            if is_abreast and other.p1[side] <= box.p0[side]:
+                low[side] = max(low[side], (other.p1[side] + box.p0[side]) / 2)
+            elif is_abreast and other.p0[side] >= box.p1[side]:
+                high[side] = min(high[side], (other.p0[side] + box.p1[side]) / 2)
+    return Bbox([low, high])
 
 
 def _largest(texts: Iterable[Text], side: int) -> float:

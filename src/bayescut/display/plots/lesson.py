@@ -20,7 +20,7 @@ _BAYES: dict[str, Any] = {"color": "#7B3294", "linestyle": (0, (4, 2)), "linewid
 def plot_lesson(lesson: "Lesson", ax: Axes | None = None, label: str | None = None) -> Axes:
     """Draw the lesson. See `Lesson.plot`."""
     if ax is None:
-        figure = style.sheet((12, 8.2))
+        figure = style.sheet((12, 8.6))
         *panels, ax = figure.subplots(2, 3).flat
         _panels(lesson, figure, panels)
         ax.spines[["top", "right"]].set_visible(False)
@@ -47,7 +47,7 @@ def _panels(lesson: "Lesson", figure: Figure, panels: list[Axes]) -> None:
     for ax, contender in zip(panels, lesson.contenders, strict=True):
         own = _BAYES if contender is lesson.bayes else {}
         scores = f"training error {contender.training_error:.3f}, risk {contender.risk.value:.3f}"
-        ax.set_title(f"{contender.name}: {scores}", fontsize="medium")
+        ax.set_title(f"{contender.name}\n{scores}", fontsize="medium")
         contender.boundary.plot(ax, legend=False, classes=truth.classes, **own)
         if contender is not lesson.bayes:
             truth.plot(ax, points=False, legend=False, **_BAYES)

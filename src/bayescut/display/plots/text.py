@@ -12,8 +12,8 @@ from matplotlib.text import Text
 LINE = 1.25  # the height of a line, as a multiple of the font's size
 _HINTING = 1.04  # fitting letters to pixels widens a line by up to this factor
 _LETTER = re.compile(r"\\\$|.")  # an escaped dollar sign is one letter
-# A line may end at a space, but not one inside a comparison such as "p = 0.048" or "≥ 2".
-_PHRASE = re.compile(r"[^ ]+(?: [=<>≤≥] [^ ]+)* *")
+# A line may end at a space, but not inside "p = 0.048", "≥ 2" or a short bracket.
+_PHRASE = re.compile(r"(?:[<>≤≥] )?(?:\([^()]{,40}\)|[^ ])+(?: = [^ ]+)* *")
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import XAxis, YAxis
+from matplotlib.font_manager import FontProperties
 from matplotlib.ticker import FuncFormatter, Locator, LogLocator, NullFormatter
 
 from bayescut.core.types import Floats
@@ -69,9 +70,12 @@ def _plain(value: float, _: int | None) -> str:
 
 def word_ticks(ax: Axes, words: Sequence[str], width: float) -> None:
     """Write words at 1, 2, ... along x: level if each has room on axes this wide, or upright."""
-    font, room = ax.xaxis.majorTicks[0].label1.get_fontproperties(), width / len(words) - _GAP
-    is_level = all(width_of(part, font) <= room for word in words for part in word.split())
+    room, parts = width / len(words) - _GAP, [part for word in words for part in word.split()]
+    for font in (FontProperties(), FontProperties(size="small")):
+        if is_level := all(width_of(part, font) <= room for part in parts):
+            break
     lines = [wrap(word, font, room if is_level else _UPRIGHT) for word in words]
     if not is_level and max(height_of(text, font) for text in lines) > room:
         lines = list(words)
-    ax.set_xticks(range(1, len(words) + 1), lines, rotation=0 if is_level else 90)
+    places, size = range(1, len(words) + 1), font.get_size_in_points()
+    ax.set_xticks(places, lines, rotation=0 if is_level else 90, size=size)
