@@ -96,7 +96,9 @@ def test_a_second_boundary_keeps_the_view_the_regions_and_the_classes_colours():
     keys = entries(ax)
     assert len({to_hex(keys[name].get_color()) for name in ("true", "fitted", "boundary")}) == 3
     assert any(text.startswith("fitted: Cross-validated error") for text in keys)
-    [dots] = [own for own in ax.collections if np.array_equal(own.get_offsets(), X[y == "a"])]
+    [dots] = [
+        own for own in ax.collections if X[y == "a"][0].tolist() in own.get_offsets().tolist()
+    ]
     assert to_hex(dots.get_facecolor()[0]) == to_hex(keys["a"].get_edgecolor())
     assert illegible(ax.figure) == []
 

@@ -12,6 +12,8 @@ from matplotlib.colors import to_rgb
 from matplotlib.patches import PathPatch, Rectangle, StepPatch
 from pytest import approx  # noqa: PT013
 
+from bayescut.display.wording import marked
+
 NUMBER = r"-?\d[\d.]*(?:e[-+]?\d+)?"
 
 
@@ -233,7 +235,9 @@ def check_forest(ax, results):
     for y, name, figures in zip(ax.get_yticks(), ax.get_yticklabels(), beside, strict=True):
         if flat(figures) == "not analysed":
             continue
-        [result] = [r for label, r in results.items() if squeezed(label) == squeezed(flat(name))]
+        [result] = [
+            r for label, r in results.items() if squeezed(marked(label, r)) == squeezed(flat(name))
+        ]
         row = [line for line in ax.lines if line.get_transform() == ax.transData]
         row = [line for line in row if set(line.get_ydata()) == {y}]
         stated = re.findall(r"([≥<≤>] .*?) \((.*? to .*?)\)", flat(figures)) if result.cuts else []

@@ -153,5 +153,5 @@ def _scatter(
             hollow = {"facecolors": "white", "edgecolors": colour, "linewidths": 0.8}
             ax.scatter(*X[own & strays].T, marker=marker, **look | hollow)
             own &= ~strays
-        rim = np.multiply(to_rgb(colour), 0.5)  # a pale colour would vanish in greyscale
+        rim: Any = np.multiply(to_rgb(colour), 0.5)  # a pale colour would vanish in greyscale
         ax.scatter(*X[own].T, color=colour, edgecolors=[rim], marker=marker, **look)

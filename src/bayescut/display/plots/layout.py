@@ -100,7 +100,7 @@ class Panel(Artist):
         self.fitted_for = self.place()[0]
 
     def _make_room(self) -> None:
-        """Where nothing lays the figure out, shrink a subplot that leaves its text too little room."""
+        """Where nothing lays the figure out, shrink a subplot until its text has room."""
         ax = self.ax
         self.reflow(*self.actual_size())
         if ax.get_subplotspec() is None:
@@ -220,7 +220,8 @@ def _free_around(ax: Axes) -> Bbox:
     """From the figure's edges, or from midway to the neighbouring axes, as shares of the figure."""
     box, low, high = _cell(ax), np.zeros(2), np.ones(2)
     for other in (_cell(own) for own in ax.figure.axes if own.figure is ax.figure):
-        for side, is_abreast in enumerate([box.fully_overlapsy(other), box.fully_overlapsx(other)]):
+        overlaps = np.maximum(box.p0, other.p0) < np.minimum(box.p1, other.p1)
+        for side, is_abreast in enumerate(overlaps[::-1]):
             if is_abreast and other.p1[side] <= box.p0[side]:
                 low[side] = max(low[side], (other.p1[side] + box.p0[side]) / 2)
             elif is_abreast and other.p0[side] >= box.p1[side]:
