@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from bayescut.core.summary import Summary, Table, p_text
 from bayescut.core.types import Interval, Label
 from bayescut.outcomes.binary.table import METRICS
-from bayescut.rules.printing import class_text, is_bare, written
+from bayescut.rules.printing import class_text, is_bare, number_text, written
 
 if TYPE_CHECKING:
     from bayescut.analyses.base import RuleResult
@@ -94,6 +94,8 @@ def value_text(
         return figure(value)
     if grades := result.rule.grades:
         return grades[min(max(math.ceil(value), 1), len(grades)) - 1]
+    if (limit := result.marker.upper_limit) is not None and value > limit:
+        return f">{number_text(limit)}"
     spread = result.sample.spread
     if 0 < width < math.inf:
         spread = min(max(spread, width / 10), 5 * width)
@@ -112,9 +114,8 @@ def interval_text(result: "RuleResult", index: int) -> str:
     if result.rule.grades:
         return " to ".join(ends)
     cut = result.rule.printed[index]
-    if cut.startswith(">"):  # the cut just past an upper detection limit
-        return f"{cut if float(ends[0]) > float(cut[1:]) else ends[0]} to {cut}"
-    return f"{min(ends[0], cut, key=float)} to {max(ends[1], cut, key=float)}"
+    ordered = sorted([*ends, cut], key=lambda text: (float(text.lstrip(">")), text[0] == ">"))
+    return f"{ordered[0]} to {ordered[-1]}"
 
 
 def intervals_text(result: "RuleResult") -> str:
