@@ -3,11 +3,11 @@
 from functools import cache
 from pathlib import Path
 
-import agreement
 import numpy as np
 import pandas as pd
 import pytest
-from legibility import illegible
+from figure_checks import agreement
+from figure_checks.legibility import illegible
 from matplotlib.figure import Figure
 from PIL import Image
 

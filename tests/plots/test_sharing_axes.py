@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 import pytest
-from agreement import entries, flat
-from legibility import illegible
+from figure_checks.agreement import entries, flat
+from figure_checks.legibility import illegible
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 

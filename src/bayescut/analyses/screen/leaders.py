@@ -34,11 +34,12 @@ def leader(study: Study, rule: Rule) -> Leader:
 
 
 def _edges(axis: Axis, cuts: Floats, rows: float) -> Floats:
-    """A bin for each of a few whole numbers, or else even bins. No bin reaches across a cut."""
+    """A bin for each of a few recorded values, or else even bins. No bin reaches across a cut."""
     bins = int(np.clip(round(1.5 * rows**0.5), 8, 32))
     step, origin = axis.width / bins, axis.forward(np.append(cuts, axis.low))[0]
-    if axis.is_whole and not axis.log:
-        step, origin = 1 if axis.width < _FEW_VALUES else np.ceil(step), np.ceil(origin) - 0.5
+    if (unit := axis.unit) and not axis.log:
+        step = unit if axis.width < _FEW_VALUES * unit else unit * np.ceil(step / unit)
+        [origin] = axis.cut_places([origin])
     low, high = axis.forward(np.array([axis.low, axis.high]))
     even = (origin + step * np.r_[-bins - _FEW_VALUES : bins + _FEW_VALUES]).clip(low, high)
     is_near = np.abs(even[:, None] - axis.forward(cuts)) < step / 4

@@ -48,7 +48,7 @@ class Axis:
     above: int = 0
     grades: tuple[str, ...] = field(default=(), repr=False)  # the words at 1, 2, ...
     pools: tuple[Pool, ...] = field(default=(), repr=False)
-    is_whole: bool = field(default=False, repr=False)  # whether rules are written in whole numbers
+    decimals: int | None = field(default=None, repr=False)  # that cuts are rounded up to
 
     @classmethod
     def around(cls, marks: Sequence[float] | Floats, log: bool, unit: float = np.inf) -> "Axis":
@@ -76,6 +76,11 @@ class Axis:
         return float(np.ptp(self.forward(np.array([self.low, self.high]))))
 
     @property
+    def unit(self) -> float:
+        """The step between two values that can be recorded; 0 if that is too fine to matter."""
+        return 0 if self.decimals is None else 10.0**-self.decimals
+
+    @property
     def measured(self) -> Interval:
         """From one detection limit to the other, and without end where there is none."""
         lows = [pool.value for pool in self.pools if pool.place < pool.value]
@@ -88,9 +93,17 @@ class Axis:
         return float(low), float(high)
 
     def cut_places(self, cuts: ArrayLike) -> Floats:
-        """Where cuts are drawn. Of whole numbers, all that are written "2" lie at 1.5."""
+        """Where cuts are drawn. Of whole numbers, all that are written "2" lie at 1.5.
+
+        >>> Axis(0, 9, decimals=1).cut_places([0.21, 0.3, 0.30001]).tolist()
+        [0.25, 0.25, 0.35]
+        """
         cuts = np.asarray(cuts, float)
-        return np.ceil(cuts) - 0.5 if self.is_whole else cuts
+        if self.decimals is None:
+            return cuts
+        steps = np.round(cuts * (per_unit := 10**self.decimals))
+        places: Floats = (steps + (steps / per_unit < cuts) - 0.5) / per_unit
+        return places
 
     def row_places(self, values: Floats) -> Floats:
         for pool in self.pools:

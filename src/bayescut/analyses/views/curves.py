@@ -150,7 +150,9 @@ class Views(CutViews):
     def ecdf(self) -> Line:
         """The share of each class at or below each x, from one end of the view to the other."""
         axis = self.axis
-        x = np.union1d(axis.row_places(self._marks[axis.holds(self._marks)]), [axis.low, axis.high])
+        under_cuts = np.nextafter(axis.cut_places(self.result.cuts), -np.inf)
+        rows = axis.row_places(self._marks[axis.holds(self._marks)])
+        x = np.union1d(rows, [axis.low, *under_cuts, axis.high])
         return Line(x, self.result.sample.shares_below(axis.cuts_at(np.nextafter(x, np.inf)))[:, 0])
 
     def criterion(self) -> tuple[Profile, ...]:

@@ -58,9 +58,9 @@ class CutViews:
         ends = [v[k] for v in cuts + draws if len(v) for k in (len(v) // 200, -1 - len(v) // 200)]
         axis = self.around([*np.clip(ends, self.axis.low, self.axis.high), *self.cut_marks()])
         edges = axis.grid(_BINS + 1)
-        if axis.is_whole and not axis.log:  # each bin then holds as many possible cuts
-            step = np.ceil(axis.width / _BINS)
-            edges = np.arange(np.ceil(axis.low), np.floor(axis.high) + step, step)
+        if (unit := axis.unit) and not axis.log:  # each bin then holds as many possible cuts
+            step = np.ceil(axis.width / unit / _BINS)
+            edges = unit * np.arange(np.ceil(axis.low / unit), axis.high // unit + step, step)
             axis = replace(axis, high=max(axis.high, edges[-1]))
         counts, adjusted = (
             np.array([np.histogram(v, edges)[0] for v in own], np.int64).reshape(-1, len(edges) - 1)
@@ -88,7 +88,7 @@ class CutViews:
             return self.axis
         marks = marks or [self.axis.low, self.axis.high]
         log = bool(self.axis.log and max(marks) / 10 > min(marks) > 0)
-        if self.axis.is_whole and not log:
-            marks = [np.floor(min(marks)), np.ceil(max(marks))]
+        if (unit := self.axis.unit) and not log:  # the recorded values on either side
+            marks = [unit * np.floor(min(marks) / unit), unit * np.ceil(max(marks) / unit)]
         view = Axis.around(marks, log, self.result.sample.spread)
-        return replace(view, is_whole=self.axis.is_whole)
+        return replace(view, decimals=self.axis.decimals)

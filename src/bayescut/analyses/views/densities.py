@@ -102,7 +102,7 @@ def class_densities(
 def _bar_edges(values: Floats, width: float, axis: Axis, cuts: Sequence[float]) -> Floats:
     """Two bars abreast at each value, narrowed to keep off a cut and off their neighbours."""
     at = axis.forward(axis.row_places(values))
-    bounds = np.array([-np.inf, *axis.forward(axis.cut_places(cuts)), np.inf])
+    bounds = axis.forward(np.array([axis.low, *axis.cut_places(cuts), axis.high]))
     regions = np.searchsorted(cuts, values, "right")
     low, high = bounds[regions], bounds[regions + 1]
     gaps = np.diff([-np.inf, *at, np.inf])

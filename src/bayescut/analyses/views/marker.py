@@ -14,6 +14,7 @@ from bayescut.rules.rule import Rule
 
 BAR = 0.4  # the width of each class's bar at a score, as a share of the step between scores
 _MOST_BARS = 30
+_FINE = 300  # recorded steps in a marker's spread, past which half a step cannot be seen
 _POOL_GAP = 0.035  # how far past its limit a pool is drawn, as a share of the view
 
 
@@ -22,15 +23,13 @@ def marker_axis(study: SortedFeature, rules: Sequence[Rule], scale: Scale = "aut
     if grades := study.marker.grades:
         if scale == "log":
             raise InputError("Grades have no log scale. Leave the scale out.")
-        return Axis(0.5, len(grades) + 0.5, grades=grades, is_whole=True)
-    # A stated cut of 2.2, or an upper limit of 60.5, does not lie between whole numbers by halves.
-    is_whole = study.is_whole and not (study.marker.upper_limit or 0) % 1
-    is_whole &= not any("." in cut for rule in rules for cut in rule.printed)
-    cuts = Axis(0, 1, is_whole=is_whole).cut_places([cut for rule in rules for cut in rule.cuts])
+        return Axis(0.5, len(grades) + 0.5, grades=grades, decimals=0)
+    decimals = _decimals(study, rules)
+    cuts = Axis(0, 1, decimals=decimals).cut_places([cut for rule in rules for cut in rule.cuts])
     axis = feature_axis(study.sample, cuts.tolist(), scale)
     if scale == "auto" and axis.log and score_values(study, axis) is not None:
         axis = feature_axis(study.sample, cuts.tolist(), "linear")
-    axis, values = replace(axis, is_whole=is_whole), score_values(study, axis)
+    axis, values = replace(axis, decimals=decimals), score_values(study, axis)
     step = 0.0 if values is None else score_step(values, axis)
     axis = replace(axis, pools=_pools(study, axis, step))
     if values is not None and len(values) > 1 and not axis.log:
@@ -41,6 +40,19 @@ def marker_axis(study: SortedFeature, rules: Sequence[Rule], scale: Scale = "aut
         low, high = axis.beside(pool.place, max(step / 2, _POOL_GAP * axis.width))
         axis = replace(axis, low=min(low, axis.low), high=max(high, axis.high))
     return axis.counting(*study.sample.unweighted.classes)
+
+
+def _decimals(study: SortedFeature, rules: Sequence[Rule]) -> int | None:
+    """The places that cuts are rounded up to, where that rounding could be seen in a plot."""
+    if (decimals := study.decimals) is None:
+        return None
+    # A stated cut of 2.2, or a limit of 60.5, is not midway between whole numbers.
+    written = [float(cut.lstrip(">")) for rule in rules for cut in rule.printed]
+    if any(round(at, decimals) != at for at in (*written, study.marker.upper_limit or 0)):
+        return None
+    # A log axis magnifies the steps around a small cut.
+    size = min([study.sample.spread, *(written if study.sample.range[0] > 0 else ())])
+    return decimals if decimals == 0 or size * 10**decimals < _FINE else None
 
 
 def score_values(study: SortedFeature, axis: Axis) -> Floats | None:
@@ -63,7 +75,7 @@ def score_step(values: Floats, axis: Axis) -> float:
 def _pools(study: SortedFeature, axis: Axis, step: float) -> tuple[Pool, ...]:
     """The pools in view, each clear of its limit and of a cut at that limit."""
     marker, found, gap = study.marker, [], max(step / 2, _POOL_GAP * axis.width)
-    if step and not axis.is_whole:
+    if step > 1.5 * axis.unit:
         gap = max(gap, step)
     lowest, highest = study.sample.range
     if (limit := marker.lower_limit) is not None and axis.low <= lowest < limit:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from bayescut.core.types import Label
 
 CLASS_LINES = ("--", "-")  # the negatives, then the positives: they differ in greyscale too
-_WIDE = 150  # on an axis this many units wide, half a unit cannot be seen
+_WIDE = 100  # on an axis of this many recorded steps, half a step can hardly be seen
 
 
 def class_name(result: RuleResult, is_positive: bool) -> str:
@@ -51,7 +51,7 @@ def set_feature_axis(key: Key, axis: Axis, label: str, counted: str = "rows") ->
         plain_log_ticks(ax.xaxis, axis.high / axis.low)
     else:
         ax.xaxis.set_major_locator(AutoLocator())
-        ax.locator_params(axis="x", nbins=7, steps=[1, 2, 5, 10], integer=axis.is_whole)
+        ax.locator_params(axis="x", nbins=7, steps=[1, 2, 5, 10], integer=axis.decimals == 0)
     key.pools = {pool.place: pool.text for pool in axis.pools}
     if pools := {at: text for own in (*key.earlier, key) for at, text in own.pools.items()}:
         ax.set_xticks(list(pools), list(pools.values()), minor=True)
@@ -84,11 +84,13 @@ def mark_cuts(key: Key, result: RuleResult, axis: Axis) -> None:
 
 def explain_halves(key: Key, axis: Axis, rule: Rule) -> None:
     """Say why a cut is not at the number that it is written as, where that can be seen."""
-    if axis.is_whole and rule.cuts and not axis.grades:
-        [place] = axis.cut_places(rule.cuts[:1])
-        if axis.width * (place * np.log(10) if axis.log else 1) < _WIDE:
-            which = "this one" if rule.printed[0].startswith(">") else rule.printed[0]
-            key.remark(f"cuts lie between whole numbers: {which} at {place:.1f}")
+    if axis.decimals is None or axis.grades or not rule.cuts:
+        return
+    [place], which = axis.cut_places(rule.cuts[:1]), rule.printed[0]
+    if axis.width * (place * np.log(10) if axis.log else 1) < _WIDE * axis.unit:
+        which = "this one" if which.startswith(">") else which
+        between = "recorded values" if axis.decimals else "whole numbers"
+        key.remark(f"cuts lie between {between}: {which} at {place:.{axis.decimals + 1}f}")
 
 
 def warn_of_noise(key: Key, result: RuleResult) -> None:

@@ -50,19 +50,35 @@ def bounds(text, marker):
     return [f">{cut}" if sign in "≤>" else cut for sign, cut in found]
 
 
-def assert_at(place, written, marker, width=0):
-    """A cut is drawn at the value that is written: for whole numbers, midway under it."""
+def measured(marker):
+    """The finite values that lie within the detection limits."""
+    low, high = marker.lower_limit, marker.upper_limit
     values = marker.values[np.isfinite(marker.values)]
-    measured = values[(values >= (marker.lower_limit or -np.inf))]
-    measured = measured[measured <= (marker.upper_limit or np.inf)]
+    return values[
+        (values >= (-np.inf if low is None else low))
+        & (values <= (np.inf if high is None else high))
+    ]
+
+
+def step_of(marker):
+    """What the values were rounded to, if that is coarse enough to be seen; otherwise 0."""
+    values = measured(marker)
+    steps = [10.0**-places for places in range(3) if (values.round(places) == values).all()]
+    return steps[0] if steps and (steps[0] == 1 or np.ptp(values) < 60 * steps[0]) else 0
+
+
+def assert_at(place, written, marker, width=0):
+    """A cut is drawn at the value that is written: for rounded values, half a step under it."""
     if marker.grades:
         assert place == marker.grades.index(written) + 0.5
-    elif (measured % 1 == 0).all() and "." not in written:
-        assert place == (float(written[1:]) + 0.5 if written[0] == ">" else float(written) - 0.5)
+        return
+    value, is_past, step = float(written.lstrip(">")), written[0] == ">", step_of(marker)
+    if step and value / step == approx(round(value / step), abs=1e-6):
+        assert place == approx(value + (step if is_past else -step) / 2, abs=step / 1e3)
     else:
-        cut = np.nextafter(float(written[1:]), np.inf) if written[0] == ">" else float(written)
+        values, cut = measured(marker), np.nextafter(value, np.inf) if is_past else value
         assert np.sum(values < place) == np.sum(values < cut)
-        assert abs(place - cut) <= max(np.ptp(measured) / 100, width / 20)
+        assert abs(place - cut) <= max(np.ptp(values) / 100, width / 20)
 
 
 def assert_interval(ends, text, marker):
@@ -119,7 +135,9 @@ def check_classes(ax, result, cuts):
         for bar in bars:
             left, right = bar.get_x(), bar.get_x() + bar.get_width()
             values, counts = np.unique(own, return_counts=True)
-            at = np.argmin(abs(values - value_at(ax, (right, left)[code], marker)))
+            stated = value_at(ax, middle := (right, left)[code], marker)
+            is_measured = np.isin(values, measured(marker))
+            at = np.where(is_measured == (stated == middle), abs(values - stated), np.inf).argmin()
             sides = np.searchsorted(lines, [left, right]).tolist()
             assert sides == [np.searchsorted(cuts, values[at], "right")] * 2, "on the wrong side"
             assert low < left < right < high
@@ -222,8 +240,11 @@ def check_resamples(ax, result):
     hidden = 0
     for (counts, edges, _), cuts in zip(bars, result.resamples.cuts.T, strict=True):
         cuts = cuts[np.isfinite(cuts)]
-        is_halves = all(place % 1 == 0.5 for place in uprights(ax)) and result.study.is_whole
-        assert (counts == np.histogram(np.ceil(cuts) - 0.5 if is_halves else cuts, edges)[0]).all()
+        step = step_of(result.marker)
+        places = step * (np.ceil((cuts / step).round(9)) - 0.5) if step else cuts
+        if result.marker.upper_limit is not None and step:
+            places[cuts > result.marker.upper_limit] = result.marker.upper_limit + step / 2
+        assert (counts == np.histogram(places, edges)[0]).all()
         hidden += len(cuts) - counts.sum()
     stated = [text for text in entries(ax) if "out of view" in text]
     assert hidden == sum(int(count) for text in stated for count in re.findall(r"\d+", text))

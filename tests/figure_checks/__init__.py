@@ -1,0 +1,1 @@
+"""Checks that any figure can be put through."""
