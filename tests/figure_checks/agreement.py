@@ -119,7 +119,7 @@ def value_at(ax, x, marker):
         (1, marker.upper_limit, marker.values.max()),
     ):
         ticks = {label.get_text(): label.get_position()[0] for label in ax.get_xticklabels(True)}
-        tick = None if limit is None else ticks.get(f"{'<>'[side > 0]}{limit:g}")
+        tick = None if limit is None else ticks.get(f"{'<>'[side > 0]}{limit:zg}")
         if tick is not None and side * (x - (tick + limit) / 2) > 0:
             return value
     return x

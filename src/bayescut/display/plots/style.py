@@ -68,11 +68,6 @@ class Sheet(Figure):
         add_fonts(self)
         super().draw(renderer)
 
-    def savefig(self, fname: Any, **options: Any) -> None:
-        if mpl.rcParams["savefig.dpi"] == "figure":  # the user has set no resolution of their own
-            options.setdefault("dpi", _DPI)
-        super().savefig(fname, **options)
-
     def save(self, path: FilePath) -> None:
         """Write a PNG, SVG or PDF file, just as the command line does."""
         save(self, path)

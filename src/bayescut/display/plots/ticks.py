@@ -24,14 +24,24 @@ class Spaced(Locator):
 
     def __init__(self, ax: Axes, within: tuple[float, float] = (-np.inf, np.inf)) -> None:
         self.ax, self.base, self.within = ax, ax.xaxis.get_major_locator(), within
+        self._last: tuple[object, list[float]] = None, []
 
     def set_params(self, **options: Any) -> None:
         self.base.set_params(**options)
+        self._last = None, []
 
     def nonsingular(self, v0: float, v1: float) -> tuple[float, float]:
         return self.base.nonsingular(v0, v1)
 
     def __call__(self) -> Sequence[float]:
+        # One drawing asks some twenty times.
+        ax, size = self.ax, self.ax.xaxis.majorTicks[0].label1.get_fontsize()
+        state = ax.get_xlim(), ax.bbox.width / ax.figure.dpi, ax.xaxis.get_major_formatter(), size
+        if state != self._last[0]:
+            self._last = state, self._thinned()
+        return self._last[1]
+
+    def _thinned(self) -> list[float]:
         axis, ticks = self.ax.xaxis, np.asarray(self.base(), float)
         low, high = sorted(self.ax.get_xlim())
         ticks = ticks[(ticks >= max(low, self.within[0])) & (ticks <= min(high, self.within[1]))]
