@@ -309,6 +309,11 @@ def test_a_slice_says_which_class_has_no_region_and_which_rows_it_miscalls():
     )
 
 
+def test_the_legend_gives_the_size_of_a_region_too_small_to_label():
+    edge = bc.boundary(lambda X: np.where(X.sum(axis=1) < 0.02, "rare", "rest"), ((0, 1), (0, 1)))
+    assert "rare (called in only 0.020% of this window)" in agreement.entries(edge.plot())
+
+
 def test_a_saved_png_says_that_it_has_300_dots_an_inch(tmp_path):
     result_of("score").plot().figure.save(tmp_path / "saved.png")
     with Image.open(tmp_path / "saved.png") as image:

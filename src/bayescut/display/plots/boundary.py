@@ -18,6 +18,7 @@ from bayescut.core.types import Bools, Floats, Ints, Label
 from bayescut.display.plots import style
 from bayescut.display.plots.key import Key
 from bayescut.display.plots.regions import label_regions
+from bayescut.display.wording import percent
 
 if TYPE_CHECKING:
     from bayescut.boundaries.fitting.band import Band
@@ -92,8 +93,11 @@ def _class_looks(
 
 
 def _class_text(edge: "Boundary", label: Label, tag: str | None, has_regions: bool) -> str:
-    if has_regions and label not in edge.regions:
-        return f"{label} (no region in this {'slice' if edge.at else 'window'})"
+    """A class's legend entry. It says so if the class has no region, or none to write in."""
+    if has_regions and tag is None:
+        share, view = edge.shares.get(label, 0), "slice" if edge.at else "window"
+        extent = f"called in only {percent(share)} of" if share else "no region in"
+        return f"{label} ({extent} this {view})"
     return f"{tag} {label}" if tag else str(label)
 
 

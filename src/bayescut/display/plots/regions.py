@@ -29,19 +29,21 @@ def label_regions(
 ) -> dict[Label, str]:
     """Write the names where they cover the fewest points.
 
-    Where a name is too long for its region, a tag such as "[3]" stands for it. Returns those tags.
+    Where a name is too long for its region, a tag such as "[3]" stands for it. Returns each
+    labelled class's tag, which is empty where its name was written.
     """
     board, tags = _Board(key, edge, points), {}
     for label, rings in edge.regions.items():
         name, tag = style.literal(label), f"[{classes.index(label) + 1}]"
         forms = board.forms(name)
         main, *others = _parts([board.shares(ring) for ring in rings])
-        if not any(board.write(text, main) for text in forms):
+        is_written = any(board.write(text, main) for text in forms)
+        if not is_written:
             forms = [min(name, tag, key=len)]
             is_written = board.write(forms[0], main) or board.write(forms[0], main, overhang=True)
-            if is_written and forms != [name]:
-                tags[label] = tag
-        for part in others:
+        if is_written:
+            tags[label] = tag if forms == [tag] else ""
+        for part in others if is_written else ():
             any(board.write(text, part) for text in forms)
     return tags
 
