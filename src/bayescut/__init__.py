@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from bayescut.analyses.cutpoint import cutpoint as cutpoint
     from bayescut.analyses.load import load as load
     from bayescut.analyses.result import Cutpoint as Cutpoint
+    from bayescut.analyses.risk_groups.result import RiskGroups as RiskGroups
     from bayescut.analyses.screen.api import screen as screen
     from bayescut.analyses.sweep import sweep as sweep
     from bayescut.boundaries.fitting.estimate import fit_boundary as fit_boundary
@@ -46,6 +47,7 @@ _HOMES = {
     "assess": "analyses.assess",
     "sweep": "analyses.sweep",
     "Cutpoint": "analyses.result",
+    "RiskGroups": "analyses.risk_groups.result",
     "Kde": "outcomes.binary.methods.kde",
     "Window": "outcomes.binary.methods.window",
     "Bagged": "outcomes.binary.methods.bagged",

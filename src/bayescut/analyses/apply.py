@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bayescut.analyses.load import load
+from bayescut.analyses.risk_groups.options import RiskOptions
 from bayescut.analyses.settings import Scoring
 from bayescut.boundaries.models.base import Model
 from bayescut.boundaries.models.confusion import confusion
@@ -103,7 +104,7 @@ class Applied(Result):
         return dict(plain({"rule": rule, "cuts": rule and rule.cuts, **content}))
 
 
-@documented(RowOptions, Scoring)
+@documented(RowOptions, Scoring, RiskOptions)
 def apply(
     saved: Rule | Model | FilePath,
     data: Any,
@@ -149,7 +150,7 @@ def apply(
         raise InputError("Give a rule (result.rule), a model, or the file that one was saved to.")
     if probabilities and isinstance(classifier, Rule):
         raise InputError("A rule gives no probabilities. Leave that option out, or use a model.")
-    sort_options(options, RowOptions, Scoring)
+    sort_options(options, RowOptions, Scoring, RiskOptions)
     options = {name: value for name, value in options.items() if value is not None}
     if options and (y is None or isinstance(classifier, Model)):
         fix = ("Give ", Argument("y"), ", or leave it out.") if y is None else ("Leave it out.",)

@@ -10,16 +10,17 @@ import numpy as np
 
 from bayescut.analyses.grey_zone import GreyZone, sides_of
 from bayescut.analyses.result import Cutpoint
+from bayescut.analyses.risk_groups.api import assess_risk_groups
+from bayescut.analyses.risk_groups.options import RiskOptions, check_options, wants_risk_groups
 from bayescut.analyses.settings import AssessSettings
-from bayescut.core.errors import Argument, InputError, listing
+from bayescut.analyses.stated import check_limits, refuse_direction, stated_cuts
+from bayescut.core.errors import Argument, InputError
 from bayescut.core.options import documented, sort_options
 from bayescut.core.summary import Statement
 from bayescut.core.types import Direction, Label
 from bayescut.engine.records import Choice, Uncertainty
 from bayescut.engine.rules import Rules
-from bayescut.io.columns import cell_name, spelling
 from bayescut.io.inputs import load_marker
-from bayescut.io.numbers import widen
 from bayescut.io.records import Marker
 from bayescut.io.roles import RowOptions
 from bayescut.io.survival import Survival
@@ -30,7 +31,7 @@ from bayescut.outcomes.binary.study import Study
 from bayescut.rules.rule import Rule
 
 
-@documented(RowOptions, AssessSettings)
+@documented(RowOptions, AssessSettings, RiskOptions)
 def assess(
     cut: float | str | Sequence[float | str] | Rule,
     x: Any,
@@ -55,7 +56,8 @@ def assess(
     -------
     Cutpoint
         With no direction stated, the side that does better on these rows is positive. A rule with
-        a grey zone gives a `GreyZone`, whose `rule_out` and `rule_in` are one each.
+        a grey zone gives a `GreyZone`, whose `rule_out` and `rule_in` are one each. A
+        `Survival` with no horizon gives `RiskGroups`, with the log-rank test.
 
     Examples
     --------
@@ -63,12 +65,14 @@ def assess(
     >>> found.confusion
     Confusion(tp=3, fp=1, fn=0, tn=2)
     """
-    rows, settings = sort_options(options, RowOptions, AssessSettings)
+    check_options(y, options)
+    if wants_risk_groups(y):
+        return assess_risk_groups(cut, x, y, data, options)
+    rows, settings, _ = sort_options(options, RowOptions, AssessSettings, RiskOptions)
+    refuse_direction(cut, settings.direction)
     columns = vars(rows) | settings.cost_columns
     is_timed = isinstance(y, Survival)
     if isinstance(cut, Rule):
-        if settings.direction != "auto":
-            raise InputError("A rule has its own direction. Leave ", Argument("direction"), " out.")
         positive = cut.positive if rows.positive is None else rows.positive
         columns |= {"grades": cut.grades} | ({} if is_timed else {"positive": positive})
     marker = load_marker(x, y, data=data, **columns)
@@ -83,7 +87,7 @@ def assess(
         _check_codes(cut, marker)
     names = {name: getattr(marker, name) for name in ("feature", "positive", "negative")}
     rule = replace(rule, sources=(*rule.sources, *filter(None, [marker.source])), **names)
-    _check_limits(rule, study)
+    check_limits(rule, study)
     if rule.grey is None:
         return _assessed(rule, study, settings, rule if isinstance(cut, Rule) else cut)
     rule_out, rule_in = (_assessed(side, study, settings, side) for side in sides_of(rule))
@@ -135,26 +139,9 @@ def _check_codes(rule: Rule, marker: Marker) -> None:
         )  # fmt: skip
 
 
-def _stated_cuts(cut: Any, grades: tuple[str, ...]) -> list[float]:
-    """The cuts as numbers: a grade as its rank, and single precision as its decimal."""
-    cuts = list(cut) if np.ndim(cut) else [cut]
-    if grades:
-        ranks = {spelling(word): rank for rank, word in enumerate(grades[1:], start=2)}
-        found = [ranks.get(spelling(cell_name(word))) for word in cuts]
-        if not found or None in found:
-            raise InputError(
-                f"A cut on a grade is the lowest grade above it, one of {listing(grades[1:])}, "
-                f"not {listing(cuts)}."
-            )
-        return [float(rank) for rank in found if rank]
-    if not cuts or not all(isinstance(value, Real) for value in cuts):
-        raise InputError(f"The cut must be a number, a list of numbers or a Rule, not {cut!r}.")
-    return [float(widen(np.asarray([value]))[0]) for value in cuts]
-
-
 def _stated_rule(cut: Any, direction: Direction, study: Study) -> Rule:
     grades = study.marker.grades
-    cuts = _stated_cuts(cut, grades)
+    cuts = stated_cuts(cut, grades)
     if len(cuts) % 2 == 0 and direction != "auto":
         raise InputError(
             "With an even number of cuts both ends have one class, so ",
@@ -166,15 +153,3 @@ def _stated_rule(cut: Any, direction: Direction, study: Study) -> Rule:
     return (
         replace(rule, low_is_positive=True) if direction == "auto" and hits < false_alarms else rule
     )
-
-
-def _check_limits(rule: Rule, study: Study) -> None:
-    marker, (low, high) = study.marker, study.sample.range
-    for cut, text in zip(rule.cuts, rule.printed, strict=True):
-        under, over = marker.rows.below_limit and cut <= low, marker.rows.above_limit and cut > high
-        if under or over:
-            limit = marker.lower_limit if under else marker.upper_limit
-            raise InputError(
-                f"The cut {text} lies past the detection limit {limit:g} of '{marker.feature}', so "
-                "the side of some rows is unknown. Use a cut inside the measured range."
-            )

@@ -1,10 +1,10 @@
 """What every result with a rule on one feature has, whatever its outcome."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from bayescut.analyses.settings import AssessSettings, Settings
 from bayescut.core.errors import Argument, InputError
@@ -45,6 +45,8 @@ class RuleResult(Result):
     subgroups
         None unless asked for.
     """
+
+    methods: ClassVar[Collection[str]] = METHODS.keys()  # those that suit the outcome
 
     rule: Rule
     study: SortedFeature
@@ -102,7 +104,7 @@ class RuleResult(Result):
         self._write_report(path, None)
 
     def beside(
-        self, methods: Sequence[Method] = tuple(METHODS.values())
+        self, methods: Sequence[Method] | None = None
     ) -> tuple[dict[str, Self], dict[str, str]]:
         """This result, then the same search by each other method; and why any could not run.
 
@@ -110,6 +112,7 @@ class RuleResult(Result):
         """
         if not isinstance(self.settings, Settings) or self.selection:
             return {}, {}
+        methods = [METHODS[name] for name in self.methods] if methods is None else methods
         results, skipped = {self.choice.method: self}, {}
         others = [method for method in dict.fromkeys(methods) if method != self.settings.method]
         for method in track(others, len(others), "Methods"):

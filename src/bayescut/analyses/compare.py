@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from bayescut.analyses.base import RuleResult
 from bayescut.analyses.cutpoint import cutpoint
+from bayescut.analyses.risk_groups.options import RISK_METHODS, wants_risk_groups
 from bayescut.core.errors import InputError
 from bayescut.core.summary import Result, Summary, Table, plain
 from bayescut.core.types import FilePath
@@ -58,7 +59,7 @@ class Comparison(Result, Generic[Compared]):
 
 
 def compare(
-    x: Any, y: Any, *, methods: Sequence[str | Method] = tuple(METHODS), **options: Any
+    x: Any, y: Any, *, methods: Sequence[str | Method] | None = None, **options: Any
 ) -> Comparison[Any]:
     """Find the cutpoint by each of several methods, on the same rows and the same resamples.
 
@@ -67,7 +68,8 @@ def compare(
     x, y, **options
         As for `cutpoint`, but for `method`, `by` and `grey_zone`.
     methods
-        Names or objects; all by default. After the first, one that cannot run is listed as skipped.
+        Names or objects; by default all that suit the outcome. After the first, one that cannot
+        run is listed as skipped.
 
     Examples
     --------
@@ -78,6 +80,8 @@ def compare(
     """
     if unusable := sorted({"method", "by", "grey_zone"} & options.keys()):
         raise InputError(f"compare takes no {unusable[0]}. Give `methods`, or use `cutpoint`.")
+    if methods is None:
+        methods = tuple(RISK_METHODS if wants_risk_groups(y) else METHODS)
     if isinstance(methods, str | Method) or not methods:
         raise InputError("methods must be a list of one or more, such as ['auto', 'kde'].")
     first, *others = map(as_method, methods)

@@ -6,6 +6,9 @@ from typing import Any
 from bayescut.analyses.fallbacks import with_fallbacks
 from bayescut.analyses.grey_zone import find_grey_zone, grey_floors
 from bayescut.analyses.result import Cutpoint
+from bayescut.analyses.risk_groups.api import find_risk_groups
+from bayescut.analyses.risk_groups.options import RiskOptions, check_options, wants_risk_groups
+from bayescut.analyses.scored import GroupOptions
 from bayescut.analyses.settings import Further, Settings
 from bayescut.analyses.subgroups import find_subgroups
 from bayescut.core.options import documented, sort_options
@@ -13,9 +16,11 @@ from bayescut.io.inputs import load_marker
 from bayescut.io.roles import RowOptions
 from bayescut.outcomes.binary.study import Study
 
+_OPTIONS = RowOptions, Settings, Further, GroupOptions, RiskOptions
 
-@documented(RowOptions, Settings, Further)
-def cutpoint(x: Any, y: Any, *, data: Any = None, **options: Any) -> Cutpoint:
+
+@documented(*_OPTIONS)
+def cutpoint(x: Any, y: Any, *, data: Any = None, **options: Any) -> Any:
     """Find where on a marker the better decision changes, and how sure that is.
 
     By "youden" the cut is where the class densities cross, and by "bayes" where
@@ -32,7 +37,7 @@ def cutpoint(x: Any, y: Any, *, data: Any = None, **options: Any) -> Cutpoint:
     Returns
     -------
     Cutpoint
-        Print it for a summary.
+        Print it for a summary. A `Survival` with no horizon gives `RiskGroups`.
 
     Raises
     ------
@@ -50,7 +55,10 @@ def cutpoint(x: Any, y: Any, *, data: Any = None, **options: Any) -> Cutpoint:
     >>> result.rule.direction, low < 10 < high, result.p_value < 0.001
     ('higher', True, True)
     """
-    rows, settings, further = sort_options(options, RowOptions, Settings, Further)
+    check_options(y, options)
+    if wants_risk_groups(y):
+        return find_risk_groups(x, y, data, options)
+    rows, settings, further, *_ = sort_options(options, *_OPTIONS)
     floors = grey_floors(further.grey_zone)
     marker = load_marker(x, y, data=data, by=further.by, **vars(rows), **settings.cost_columns)
     settings = settings.without_columns()

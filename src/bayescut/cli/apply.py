@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from bayescut.analyses import apply as applying
+from bayescut.analyses.risk_groups.options import RiskOptions
 from bayescut.analyses.settings import Scoring
 from bayescut.cli.options import InputPath, take_file, with_flags
 from bayescut.cli.outcomes import OUTCOME_FLAGS, take_outcome
@@ -17,7 +18,7 @@ from bayescut.io.roles import RowOptions
 from bayescut.io.writing import TABLE_SUFFIXES, text_blocks
 
 
-@with_flags({"Validating a rule, with --y": [RowOptions, Scoring], **OUTCOME_FLAGS})
+@with_flags({"Validating a rule, with --y": [RowOptions, Scoring, RiskOptions], **OUTCOME_FLAGS})
 def apply(
     saved: Path,
     file: InputPath,

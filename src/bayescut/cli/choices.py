@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from bayescut.analyses.risk_groups.options import refuse_for_risk_groups, wants_risk_groups
 from bayescut.cli.options import number_or_text, take
 from bayescut.core.errors import InputError, choose
 from bayescut.core.options import flag, option, options_of
@@ -52,6 +53,13 @@ def build_criterion(options: dict[str, Any]) -> None:
         criterion = Floor(*_floor(text), best=criterion, confidence=flags.floor_confidence)
     if criterion is not None:
         options["criterion"] = criterion
+
+
+def refuse_two_class_flags(y: Any, options: dict[str, Any], *others: Any) -> None:
+    """Raise if risk groups are given a flag that Python would not see under its own name."""
+    if wants_risk_groups(y):
+        for name in take(options, CriterionFlags, *TUNABLE, *others):
+            refuse_for_risk_groups(name)
 
 
 def take_methods(options: dict[str, Any], names: Sequence[str]) -> list[Method]:

@@ -4,12 +4,15 @@ from pathlib import Path
 from typing import Any
 
 import bayescut as bc
+from bayescut.analyses.risk_groups.options import RISK_METHODS, RiskOptions, wants_risk_groups
+from bayescut.analyses.scored import GroupOptions
 from bayescut.analyses.settings import Settings
 from bayescut.cli.choices import (
     TUNABLE,
     CriterionFlags,
     build_criterion,
     check_outputs,
+    refuse_two_class_flags,
     take_methods,
 )
 from bayescut.cli.options import Cells, InputPath, take_file, with_flags
@@ -24,6 +27,7 @@ from bayescut.outcomes.binary.methods.catalogue import METHODS
         "The rows": [RowOptions],
         **OUTCOME_FLAGS,
         "What is best, and how sure it is": [Settings, CriterionFlags],
+        "Risk groups, with --time and no --horizon": [GroupOptions, RiskOptions],
         "Options of one method": TUNABLE,
     }
 )
@@ -51,7 +55,7 @@ def compare(
         The outcome's column, with two labels. With --time, the status.
     method
         auto, empirical, window, kde, normal, boxcox, logistic or bagged. May be repeated. By
-        default, all.
+        default, all. Risk groups have the first two.
     json
         Print the result as JSON.
     plot
@@ -62,8 +66,11 @@ def compare(
     data = take_file(options, file)
     check_outputs([data.source], [plot], report)
     y = take_outcome(options, y)
+    refuse_two_class_flags(y, options)
     build_criterion(options)
-    methods = take_methods(options, method or list(METHODS))
+    methods = take_methods(
+        options, method or list(RISK_METHODS if wants_risk_groups(y) else METHODS)
+    )
     found = bc.compare(x, y, methods=methods, data=data, **options)
     if plot:
         from bayescut.display.plots import style

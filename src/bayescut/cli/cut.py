@@ -7,12 +7,15 @@ from typing import Any, Literal, TypeAlias
 
 import bayescut as bc
 from bayescut.analyses.result import Cutpoint
+from bayescut.analyses.risk_groups.options import RiskOptions
+from bayescut.analyses.scored import GroupOptions
 from bayescut.analyses.settings import AssessSettings, Further, Settings
 from bayescut.cli.choices import (
     TUNABLE,
     CriterionFlags,
     build_criterion,
     check_outputs,
+    refuse_two_class_flags,
     take_methods,
 )
 from bayescut.cli.options import Cells, InputPath, number_or_text, take, take_file, with_flags
@@ -24,7 +27,7 @@ from bayescut.io.roles import RowOptions
 
 _Kind: TypeAlias = Literal[
     "densities", "probability", "roc", "precision-recall", "ecdf", "criterion", "resamples",
-    "grey-zone", "subgroups", "sweep", "overview",
+    "grey-zone", "subgroups", "sweep", "survival", "statistic", "hazard", "overview",
 ]  # fmt: skip
 
 
@@ -56,7 +59,11 @@ class _Output:
 
     json: bool = option(False, "Print the result as JSON.")
     plot: Path | None = option(None, "Draw it in this .png, .svg or .pdf file.")
-    plot_kind: _Kind | None = option(None, "What to draw: densities by default.")
+    plot_kind: _Kind | None = option(
+        None,
+        "What to draw: densities by default. Risk groups have survival (their default), statistic, "
+        "hazard, resamples, subgroups and overview.",
+    )
     plot_scale: Literal["linear", "log"] | None = option(
         None, "Of the marker's axis. By default log only for a very skewed marker."
     )
@@ -83,21 +90,20 @@ class _Output:
             raise InputError("--plot-scale has no effect on the plot 'sweep'. Leave it out.")
         check_outputs([source], [self.plot], self.report, self.save)
 
-    def write(self, result: Cutpoint) -> None:
+    def write(self, result: Any) -> None:
         if self.plot:
             from bayescut.display.plots import style
 
-            if result.sweep and self.plot_kind == "sweep":
+            if self.plot_kind == "sweep":
                 ax: Any = result.sweep.plot()
             else:
-                ax = result.plot(
-                    kind=self.plot_kind or "densities", scale=self.plot_scale or "auto"
-                )
+                kind = {"kind": self.plot_kind} if self.plot_kind else {}
+                ax = result.plot(scale=self.plot_scale or "auto", **kind)
             style.save(ax.figure, self.plot)
         if self.report:
             result.report(self.report)
         if self.save:
-            (result.grey_zone or result).rule.save(self.save)
+            (getattr(result, "grey_zone", None) or result).rule.save(self.save)
         show(result, self.json)
         for path in filter(None, (self.plot, self.report, self.save)):
             note(f"Wrote {path}")
@@ -108,6 +114,7 @@ class _Output:
         "The rows": [RowOptions],
         **OUTCOME_FLAGS,
         "What is best, and how sure it is": [Settings, CriterionFlags],
+        "Risk groups, with --time and no --horizon": [GroupOptions, RiskOptions],
         "Further analyses": [Further, _SweepFlags],
         "Options of one method": TUNABLE,
         "Output": [_Output],
@@ -131,8 +138,11 @@ def cut(file: InputPath, /, *, x: str, y: str, at: Cells = (), **options: Any) -
     data, output = take_file(options, file), _Output(**take(options, _Output))
     output.check(data.source, options, is_stated=bool(at))
     y = take_outcome(options, y)
+    refuse_two_class_flags(y, options, _SweepFlags)
     if at:
-        if unused := [flag(n) for n in options if n not in options_of(RowOptions, AssessSettings)]:
+        if unused := [
+            flag(n) for n in options if n not in options_of(RowOptions, AssessSettings, RiskOptions)
+        ]:
             raise InputError(
                 f"--at states the cut, so {' and '.join(unused)} can have no effect. Leave that "
                 "out, or leave out --at to search for a cut."

@@ -66,7 +66,7 @@ _SEVERAL = Parameter(consume_multiple=1)
 _TYPES: dict[str, Any] = {
     "rng": int,
     "grades": Annotated[tuple[str, ...], _SEVERAL],
-    **dict.fromkeys(["above", "below"], Cells),
+    **dict.fromkeys(["above", "below", "adjust"], Cells),
     **dict.fromkeys(
         ["grey_zone", "sweep_ratios", "sweep_prevalences"], Annotated[tuple[float, ...], _SEVERAL]
     ),

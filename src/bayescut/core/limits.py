@@ -11,6 +11,7 @@ MAX_CELLS = 2_000_000_000
 MAX_WORKBOOK_BYTES = 2 * 1024**3
 MAX_CENTRES = 1_000
 MAX_SAMPLE = 50_000_000
+MAX_FOLLOWED = 20_000_000  # the observations of risk groups, each held as a row
 MAX_JOBS = 4_096
 MAX_SHEET_CELLS = 100_000_000  # set by python-calamine
 MAX_SPELLINGS = 10_000

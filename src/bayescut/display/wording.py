@@ -374,18 +374,26 @@ def doubts(result: "Cutpoint") -> Iterator[str]:
 
 def cautions(result: "Cutpoint") -> Iterator[str]:
     """What else the method found, then the doubts."""
-    found = result.resamples
     yield from filter(None, [result.rule.caution, misfit_text(result.shape), *result.choice.notes])
-    if len(result.optima) > len(result.cuts):
-        listed = result.optima[: _MOST_LISTED + 1]
-        gaps = [" to ".join(value_text(result, end, b - a) for end in (a, b)) for a, b in listed]
-        yield f"{len(result.optima):,} gaps tie for best: {_few(gaps)}."
+    yield from ties_text(result, result.optima)
     if len(result.crossings) > len(result.cuts):
         places = _few([value_text(result, crossing) for crossing in result.crossings])
         yield f"The fitted curves cross at {places}; the rule keeps {len(result.cuts)} of these."
     if len(result.cuts) > 1:
         yield "The AUC ranks the rows one way only, so it understates a rule with several cuts."
     yield from doubts(result)
+    yield from few_resamples_text(result)
+
+
+def ties_text(result: "RuleResult", optima: Sequence[Interval]) -> Iterator[str]:
+    if len(optima) > len(result.cuts):
+        listed = optima[: _MOST_LISTED + 1]
+        gaps = [" to ".join(value_text(result, end, b - a) for end in (a, b)) for a, b in listed]
+        yield f"{len(optima):,} gaps tie for best: {_few(gaps)}."
+
+
+def few_resamples_text(result: "RuleResult") -> Iterator[str]:
+    found = result.resamples
     if found and found.count * (1 - result.settings.confidence_level) / 2 < _FEW_RESAMPLES_A_TAIL:
         yield f"{found.count:,} resamples are too few for a steady {level_text(result)}."
 

@@ -70,3 +70,9 @@ class Significance:
     subject: str
     remark: str
     methods: tuple[Statement, ...]
+
+    @classmethod
+    def of(
+        cls, p: float, confidence_level: float, subject: str, remark: str, *methods: Statement
+    ) -> "Significance":
+        return cls(p, p <= round(1 - confidence_level, 12), subject, remark, methods)

@@ -14,6 +14,7 @@ from bayescut.io.account import Account
 from bayescut.io.cells.grades import check_grades, read_marker
 from bayescut.io.cells.pooling import pool
 from bayescut.io.columns import Column, check_order
+from bayescut.io.covariates import read_covariates
 from bayescut.io.kinds import refuse_kind
 from bayescut.io.labels import Classes, Labels
 from bayescut.io.numbers import refuse_text
@@ -84,6 +85,7 @@ def _feature(
     """The feature and its groups, once every role has left out the rows that lack it."""
     name, table = roles.columns["x"].name, roles.table
     values, limits = _pooled(name, numbers, roles.account.keep)
+    covariates = tuple(read_covariates(roles))
     feature = Feature(
         values=values,
         feature=name,
@@ -97,6 +99,7 @@ def _feature(
         grades=numbers.grades,
         weighting=weighting,
         given=roles.given,
+        covariates=covariates,
     )
     if not groups:
         return feature

@@ -50,6 +50,15 @@ class Limits:
     notes: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True, eq=False)
+class Covariate:
+    """A column to adjust for, on the rows in use: numbers or codes of categories, or else NaN."""
+
+    name: str
+    values: Floats
+    is_categorical: bool = False
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Feature:
     """One feature on the rows in use, beside an outcome of any kind. No value is NaN.
@@ -77,6 +86,7 @@ class Feature:
     grades: tuple[str, ...] = ()
     weighting: Weighting = field(default_factory=Weighting)
     given: Mapping[str, Any] = field(default_factory=dict)
+    covariates: tuple[Covariate, ...] = ()
 
     def of_rows(self, members: Bools) -> Self:
         """The feature in a subgroup."""
@@ -95,6 +105,7 @@ class Feature:
             by=None,
             notes=(),
             given={},
+            covariates=tuple(replace(own, values=own.values[members]) for own in self.covariates),
             weighting=self.weighting.of_rows(members),
         )
 

@@ -124,14 +124,13 @@ class Rule:
 
     def when(self, label: Label) -> str:
         """The condition under which the rule gives a label; empty if it never or always does."""
-        regions = zip(self.calls, pairwise((None, *self.printed, None)), strict=True)
-        return " or ".join(
-            " and ".join(
-                self._inequality(*side) for side in zip((True, False), ends, strict=True) if side[1]
-            )
-            for call, ends in regions
-            if self.labels[call] == label
-        )
+        regions = (at for at, call in enumerate(self.calls) if self.labels[call] == label)
+        return " or ".join(map(self.region, regions))
+
+    def region(self, index: int) -> str:
+        """The condition of one region, counted from the lowest."""
+        sides = zip((True, False), (None, *self.printed, None)[index:], strict=False)
+        return " and ".join(self._inequality(*side) for side in sides if side[1])
 
     def _inequality(self, above: bool, cut: Any) -> str:
         if cut.startswith(">") and not self.grades:

@@ -3,33 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from bayescut.core.errors import InputError, choose
+from bayescut.core.errors import InputError
 from bayescut.display import wording
 from bayescut.display.plots import style
 from bayescut.display.plots.classes import class_looks, draw_classes, name_class
 from bayescut.display.plots.key import Key
+from bayescut.display.plots.kinds import Kinds, draw_resamples, finish
 from bayescut.display.plots.marks import (
     class_name,
     condition,
     explain_halves,
-    mark_cuts,
     rule_text,
     set_feature_axis,
     warn_of_noise,
 )
-from bayescut.display.plots.side_by_side import draw_subgroups
 from bayescut.outcomes.binary.table import METRICS
 
 if TYPE_CHECKING:
     from bayescut.analyses.result import Cutpoint
-    from bayescut.analyses.views.axis import Scale
     from bayescut.analyses.views.curves import Views
 
 _UNIT = (-0.02, 1.02)  # the limits of an axis of shares
@@ -41,33 +37,10 @@ def draw_cutpoint(
     views: Views, ax: Axes | None = None, kind: str = "densities", label: str | None = None
 ) -> Axes:
     """Draw one view of a result. See `Cutpoint.plot`."""
-    result = views.result
-    choose("kind of plot", kind, dict.fromkeys([*_DRAWERS, "subgroups", "overview"]))
-    if views.scale != "auto" and kind in (*_SQUARE, "subgroups", "resamples"):
-        raise InputError(f"The scale has no effect on the plot '{kind}'. Leave it out.")
-    if kind == "overview":
-        if ax is not None or label is not None:
-            raise InputError("The overview is a figure of its own. Leave ax out, and label too.")
-        return draw_overview(views).axes[0]
-    if kind == "subgroups":
-        if not result.subgroups:
-            raise InputError("There are no subgroups to draw. Give `by` to `cutpoint`.")
-        return draw_subgroups(result.subgroups, ax, result, label)
-    ax = style.axes(ax, (5.2, 5.4) if kind in _SQUARE else (6.4, 4.4))
-    key = Key(ax, label, result.marker.feature)
-    if key.earlier and kind not in (*_SQUARE, "resamples"):
-        views = _on_shared_scale(views, ax)
-    _DRAWERS[kind](key, views)
-    key.draw()
-    return key.ax
-
-
-def _on_shared_scale(views: Views, ax: Axes) -> Views:
-    """Densities on a log axis are in other units, so plots that share axes share the scale."""
-    scale: Scale = "log" if ax.get_xscale() == "log" else "linear"
-    if views.scale not in ("auto", scale):
-        raise InputError(f"These axes already hold a plot on a {scale} scale. Leave the scale out.")
-    return views if views.axis.log == (scale == "log") else views.on_scale(scale)
+    panels = [own for own in kinds_of(views.result) if own != "precision-recall"]
+    panels = [own for own in panels if own != "ecdf" or len(panels) % 2 == 0]
+    sizes = dict.fromkeys(_SQUARE, (5.2, 5.4))
+    return Kinds(_DRAWERS, sizes, panels).draw(views, ax, kind, label)
 
 
 def kinds_of(result: Cutpoint) -> list[str]:
@@ -80,34 +53,9 @@ def kinds_of(result: Cutpoint) -> list[str]:
     return [kind for kind in (*_DRAWERS, "subgroups") if not lacks.get(kind)]
 
 
-def draw_overview(views: Views) -> Figure:
-    """A figure of lettered panels, two abreast."""
-    kinds = kinds_of(views.result)
-    kinds.remove("precision-recall")
-    if len(kinds) % 2:
-        kinds.remove("ecdf")
-    figure = style.sheet((11, 1.9 * len(kinds)))
-    grid = figure.add_gridspec(len(kinds) // 2, 2, hspace=0.06, wspace=0.05)
-    for index, (kind, letter) in enumerate(zip(kinds, ascii_uppercase, strict=False)):
-        # In a grid of its own, the subgroups' names do not narrow the panels above them.
-        cell = grid[index].subgridspec(1, 1)[0] if kind == "subgroups" else grid[index]
-        ax = figure.add_subplot(cell)
-        ax.spines[["top", "right"]].set_visible(False)
-        is_along = kind not in ("roc", "subgroups", "resamples")
-        draw_cutpoint(views if is_along else views.on_scale("auto"), ax, kind)
-        ax.annotate(letter, (0, 1), (-44, 18), "axes fraction", "offset points", weight="bold")
-    return figure
-
-
-def _finish(key: Key, views: Views, prefix: str = "") -> None:
-    """What a plot of curves along the feature ends with."""
-    mark_cuts(key, views.result, views.axis)
-    set_feature_axis(key, views.axis, prefix + views.result.marker.feature)
-
-
 def _densities(key: Key, views: Views) -> None:
     draw_classes(key, views)
-    _finish(key, views)
+    finish(key, views)
 
 
 def _probability(key: Key, views: Views) -> None:
@@ -128,7 +76,7 @@ def _probability(key: Key, views: Views) -> None:
     ax.set_ylim(*np.multiply(_UNIT, min(2 * highest, 1) or 1))  # a rare class gets a closer view
     stated = f" at prevalence {result.goal.prevalence:g}" if result.goal.prevalence else ""
     ax.set_ylabel(style.literal(f"Probability of {class_name(result, True)}{stated}"))
-    _finish(key, views)
+    finish(key, views)
 
 
 def _roc(key: Key, views: Views) -> None:
@@ -166,7 +114,7 @@ def _ecdf(key: Key, views: Views) -> None:
         [line] = key.ax.step(curve.x, curve.y[code], where="post", color=colour, linestyle=dashes)
         key.add(line, name_class(views.result, code))
     key.ax.set(ylim=_UNIT, ylabel="Cumulative share of the class")
-    _finish(key, views)
+    finish(key, views)
 
 
 def _criterion(key: Key, views: Views) -> None:
@@ -186,24 +134,7 @@ def _criterion(key: Key, views: Views) -> None:
         key.remark("one cut moves at a time")
     name = result.goal.criterion.name
     ax.set_ylabel(style.literal(_CRITERION_NAMES.get(name, name)))
-    _finish(key, views, "Cut on ")
-
-
-def _resamples(key: Key, views: Views) -> None:
-    found, result = views.resampled(), views.result
-    colour = key.colour()
-    bars = [key.ax.stairs(own, found.edges, fill=True, fc=(colour, 0.45)) for own in found.counts]
-    if (drawn := result.resamples) and result.cuts:
-        key.add(bars[0], f"the cut in each of {drawn.count:,} resamples")
-        if found.adjusted is not None:
-            lines = [key.ax.stairs(own, found.edges, color=colour) for own in found.adjusted]
-            key.add(lines[0], "as adjusted for the interval")
-        if lacking := drawn.no_cut + drawn.other_shape:
-            key.remark(f"{lacking:,} with no cut or another shape")
-    mark_cuts(key, result, found.axis)
-    set_feature_axis(key, found.axis, f"Cut on {result.marker.feature}", "cuts")
-    key.ax.set_ylabel("Resamples")
-    key.ax.locator_params(axis="y", integer=True)
+    finish(key, views, "Cut on ")
 
 
 def _grey_zone(key: Key, views: Views) -> None:
@@ -240,6 +171,6 @@ _DRAWERS: dict[str, Callable[[Key, Views], None]] = {
     "precision-recall": _precision_recall,
     "ecdf": _ecdf,
     "criterion": _criterion,
-    "resamples": _resamples,
+    "resamples": draw_resamples,
     "grey-zone": _grey_zone,
 }

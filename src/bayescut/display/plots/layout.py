@@ -44,6 +44,8 @@ class Panel(Artist):
         The grades along x, if there are any.
     data_height, least_height
         The least height of the data: as a share of their place, and as any rows' names need it.
+    below
+        The height of any text that a plot has put under the name of the x axis.
     size, fitted_for
         The size of the axes that the text was last wrapped for, and the width of their place then.
     """
@@ -51,6 +53,7 @@ class Panel(Artist):
     def __init__(self, ax: Axes) -> None:
         super().__init__()
         self.ax, self.data_height, self.least_height = ax, _DATA_HEIGHT, 0.0
+        self.below = 0.0
         self.keys: list[Any] = []
         self.groups: list[list[Entry]] = []
         self.words: Sequence[str] = ()
@@ -192,6 +195,7 @@ class Panel(Artist):
     def _ends(self) -> tuple[float, float]:
         """The height of all that lies below the data, and of all that lies above them."""
         below = _largest(self.ax.get_xticklabels(), 1) + extent_of(self.ax.xaxis.label)[1]
+        below += self.below
         return below + _TICKS + _EDGES / 2, self._top + _largest(self._titles(), 1) + _EDGES / 2
 
     def _lift_titles(self, renderer: RendererBase | None) -> None:

@@ -29,7 +29,11 @@ def class_name(result: RuleResult, is_positive: bool) -> str:
 
 def condition(rule: Rule, label: Label) -> str:
     """When a rule gives a label, in a figure's signs."""
-    return rule.when(label).replace(" >= ", " ≥ ").replace(" <= ", " ≤ ")
+    return in_signs(rule.when(label))
+
+
+def in_signs(text: str) -> str:
+    return text.replace(" >= ", " ≥ ").replace(" <= ", " ≤ ")
 
 
 def rule_text(result: RuleResult) -> str:

@@ -41,6 +41,18 @@ WORKS = {
     "doi:10.1073/pnas.102102699",
     "elements": "Hastie T, Tibshirani R, Friedman J. The Elements of Statistical Learning. 2nd ed. "
     "New York: Springer; 2009. doi:10.1007/978-0-387-84858-7",
+    "remark": "McShane LM, Altman DG, Sauerbrei W, et al. Reporting recommendations for tumor "
+    "marker prognostic studies (REMARK). J Natl Cancer Inst 2005;97:1180-1184. "
+    "doi:10.1093/jnci/dji237",
+    "maxstat": "Lausen B, Schumacher M. Maximally selected rank statistics. Biometrics "
+    "1992;48:73-85. doi:10.2307/2532740",
+    "cox": "Therneau TM, Grambsch PM. Modeling Survival Data: Extending the Cox Model. New York: "
+    "Springer; 2000. doi:10.1007/978-1-4757-3294-8",
+    "proportional": "Grambsch PM, Therneau TM. Proportional hazards tests and diagnostics based on "
+    "weighted residuals. Biometrika 1994;81:515-526. doi:10.1093/biomet/81.3.515",
+    "log-f": "Greenland S, Mansournia MA. Penalization, bias reduction, and default priors in "
+    "logistic and related categorical and survival regressions. Stat Med 2015;34:3133-3143. "
+    "doi:10.1002/sim.6537",
     "blanche": "Blanche P, Dartigues JF, Jacqmin-Gadda H. Estimating and comparing time-dependent "
     "areas under receiver operating characteristic curves for censored event times with competing "
     "risks. Stat Med 2013;32:5381-5397. doi:10.1002/sim.5958",

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
-
-from matplotlib.axes import Axes
 
 from bayescut.core.output import check_target
 from bayescut.core.progress import track
@@ -13,7 +11,6 @@ from bayescut.core.state import off_screen
 from bayescut.core.types import FilePath
 from bayescut.display import wording
 from bayescut.display.plots.cutpoint import kinds_of
-from bayescut.display.plots.side_by_side import draw_comparison
 from bayescut.display.report.figures import Picture, narrow_axes, picture
 from bayescut.display.report.methods import methods_text, reproduction
 from bayescut.display.report.page import (
@@ -23,8 +20,8 @@ from bayescut.display.report.page import (
     Page,
     Part,
     Section,
-    rows_section,
 )
+from bayescut.display.report.sections import RESAMPLES, closing_sections, repeated_sections
 from bayescut.display.report.sliders import sliders
 
 if TYPE_CHECKING:
@@ -35,14 +32,11 @@ _CAPTIONS = {
     "densities": "How {feature} is distributed in each class.",
     "roc": "The ROC curve: sensitivity and specificity at every single cut. The dot is the rule.",
     "probability": "The share of rows that {positive}, along {feature}.",
-    "resamples": "The cut in each bootstrap resample and, if the method adjusts these, the values "
-    "that the interval is read from. The wider they spread, the less sure the cut is.",
+    "resamples": RESAMPLES,
     "criterion": "The criterion at each cut. Where the curve is flat, many cuts do about as well.",
     "grey-zone": "The rule-out and the rule-in cut, and the grey zone between them.",
-    "subgroups": "The cut in each subgroup.",
 }
 _SWEEP = "The cut with the least expected cost, at each cost ratio and prevalence."
-_PART_OF_ANOTHER = "This result is part of a larger analysis, whose call reproduces it."
 _GALLERY = ("densities", "roc", "probability", "resamples", "criterion")
 
 
@@ -100,11 +94,7 @@ def _sections(result: Cutpoint, comparison: Comparison[Cutpoint] | None) -> Iter
     yield Section(title, [counted, wording.confusion_table(result), nearby])
     yield Section("Performance", _performance(result))
     results, skipped = (comparison.results, comparison.skipped) if comparison else result.beside()
-    if results:
-        yield Section("Methods side by side", _side_by_side(results, skipped))
-    if groups := result.subgroups:
-        drawn = [_picture(result, "subgroups")] if groups.results else []
-        yield Section("Subgroups", [groups.summary(), *drawn])
+    yield from repeated_sections(result, results, skipped)
     if result.grey_zone:
         yield Section("Grey zone", [result.grey_zone.summary(), _picture(result, "grey-zone")])
     if result.sweep:
@@ -115,24 +105,15 @@ def _sections(result: Cutpoint, comparison: Comparison[Cutpoint] | None) -> Iter
         "are apparent: a cut picked here will do less well on new rows."
     )
     yield Section("Try other cuts", [warning, sliders(result)])
-    yield rows_section(
-        result.rows, result.marker.source, [*result.study.weighting_text(), *result.marker.notes]
-    )
-    call = reproduction(result, comparison) if result.marker.given else _PART_OF_ANOTHER
-    yield Section("Methods paragraph", [methods_text(result, results), call])
+    call = reproduction(result, comparison) if result.marker.given else None
+    yield from closing_sections(result, methods_text(result, results), call)
 
 
 def _picture(result: Cutpoint, kind: str) -> Picture:
-    groups = len(result.marker.group_labels)
-    ax = _forest_axes(groups) if kind == "subgroups" else narrow_axes()
     caption = _CAPTIONS[kind].format(
         feature=result.marker.feature, positive=wording.are_positive(result)
     )
-    return picture(result.plot(ax, kind=kind).figure, kind, caption)
-
-
-def _forest_axes(rows: int) -> Axes:
-    return narrow_axes(1.3 + 0.32 * max(rows, 3))
+    return picture(result.plot(narrow_axes(), kind=kind).figure, kind, caption)
 
 
 def _performance(result: Cutpoint) -> list[Part]:
@@ -147,18 +128,3 @@ def _performance(result: Cutpoint) -> list[Part]:
         return [wording.metrics_table(result), key, Note(remark)]
     meaning = "Apparent figures are measured on the rows that chose the rule."
     return [f"{meaning} {remark}", wording.metrics_table(result), key]
-
-
-def _side_by_side(results: Mapping[str, Cutpoint], skipped: Mapping[str, str]) -> list[Part]:
-    parts: list[Part] = [
-        f"The same rows and criterion by each method. This report rests on the first, "
-        f"{next(iter(results))}. The others show how far the answer depends on that choice; "
-        "picking the best row afterwards would flatter its figures.",
-        wording.rules_table("Method", results),
-        *map(Note, wording.misfit_key(results.values())),
-        *(f"{name} was not run. {reason}" for name, reason in skipped.items()),
-    ]
-    if any(found.cuts for found in results.values()):
-        ax = draw_comparison(results, skipped, _forest_axes(len(results) + len(skipped)))
-        parts.append(picture(ax.figure, "methods", "The cut by each method."))
-    return parts

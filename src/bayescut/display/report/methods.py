@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
+from bayescut.core.summary import Statement
 from bayescut.display.report import calls
 from bayescut.display.report.citing import Citations, exclusions, software
 from bayescut.display.report.commands import command
@@ -17,6 +19,7 @@ from bayescut.outcomes.binary.methods.base import Method
 from bayescut.outcomes.binary.methods.catalogue import METHODS
 
 if TYPE_CHECKING:
+    from bayescut.analyses.base import RuleResult
     from bayescut.analyses.compare import Comparison
     from bayescut.analyses.result import Cutpoint
 
@@ -29,17 +32,30 @@ def methods_text(result: Cutpoint, others: Mapping[str, Cutpoint] | None = None)
 
     `others` are the results by method that are shown beside this one.
     """
+    extras = (result.grey_zone, result.subgroups, result.sweep)
+    further = [sentence for own in extras if own for sentence in own.methods()]
+    beside = [own for own in (others or {}).values() if own is not result]
+    ways = [vars(own.settings)["method"].described() for own in beside]
+    shape = result.shape.methods if result.shape else ()
+    return paragraphs(result, shape, [*_floor_chances(result), *further], ways)
+
+
+def paragraphs(
+    result: RuleResult,
+    checks: Iterable[Statement],
+    further: Iterable[str | Statement],
+    other_methods: Sequence[str],
+) -> Prose:
+    """The rows and the choice of the rule with any `checks`, then every later step."""
     opening, *rows = result.study.methods()
     records = (result.uncertainty, result.performance, result.significance)
-    shape = result.shape.methods if result.shape else ()
-    further = [own.methods() for own in (result.grey_zone, result.subgroups, result.sweep) if own]
+    ways = "; ".join(f"by {way}" for way in other_methods)
     return Citations().prose(
-        [opening, *exclusions(result.rows), *rows, *result.choice.methods, *shape],
+        [opening, *exclusions(result.rows), *rows, *result.choice.methods, *checks],
         [
             *(sentence for record in records for sentence in record.methods),
-            *_floor_chances(result),
-            *(sentence for sentences in further for sentence in sentences),
-            *_compared([own for own in (others or {}).values() if own is not result]),
+            *further,
+            *([f"For comparison, the analysis was repeated {ways}."] if ways else []),
             software(getattr(result.settings, "rng", None)),
         ],
     )
@@ -53,40 +69,53 @@ def _floor_chances(result: Cutpoint) -> Iterator[str]:
         )
 
 
-def _compared(others: Sequence[Cutpoint]) -> Iterator[str]:
-    if ways := [f"by {vars(own.settings)['method'].described()}" for own in others]:
-        yield f"For comparison, the analysis was repeated {'; '.join(ways)}."
-
-
 def reproduction(result: Cutpoint, comparison: Comparison[Cutpoint] | None = None) -> Code:
     """The call that gives this result again, or the comparison that it leads."""
-    marker, file = result.marker, result.marker.file
-    names = {"x": marker.feature, "y": marker.outcome, **marker.weighting.names, "by": marker.by}
-    kind = marker.follow_up and marker.follow_up.given
-    names |= kind.columns if kind else {}
-    given = {
-        role: calls.column(own, names[role], file, "group" if role == "by" else role)
-        for role, own in marker.given.items()
-        if role not in COSTS or result.goal.has_costs
-    }
-    given = gathered(kind, given)
+    kind = result.marker.follow_up and result.marker.follow_up.given
+    given = given_columns(result, kind)
     columns = [given.pop("x"), given.pop("y")]
-    options: dict[str, Any] = {"data": calls.data(file)}
-    options["positive"] = None if kind else marker.positive
-    options |= settings_arguments(result.settings) | given
+    options: dict[str, Any] = {"data": calls.data(result.marker.file)}
+    options["positive"] = None if kind else result.marker.positive
+    options |= settings_arguments(result.settings)
+    options |= {
+        role: own for role, own in given.items() if role not in COSTS or result.goal.has_costs
+    }
     options["grey_zone"] = result.grey_zone and result.grey_zone.wanted
-    if result.stated is not None:
-        return calls.call("assess", [result.stated, *columns], options)
-    if comparison:
-        methods = [_by_name(vars(own.settings)["method"]) for own in comparison.results.values()]
-        return calls.call("compare", columns, options | {"method": None, "methods": methods})
-    code = calls.call("cutpoint", columns, options)
+    code = analysis_call(result, comparison, columns, options)
     if not (sweep := result.sweep):
         return code
     ratios, prevalences = sweep.cost_ratios, sweep.prevalences
     flags = {"sweep": True, "sweep_ratios": ratios, "sweep_prevalences": prevalences}
     swept = f"sweep = bc.sweep(result, cost_ratios={ratios}, prevalences={prevalences})"
     return Code(f"{code.text}\n{swept}", command("cutpoint", columns, options | flags))
+
+
+def given_columns(result: RuleResult, kind: Any, **names: str) -> dict[str, Any]:
+    """Each role's column as a call gives it. `kind` is the outcome, if it is an object."""
+    marker = result.marker
+    known = {"x": marker.feature, "y": marker.outcome, **marker.weighting.names, "by": marker.by}
+    known |= names | (kind.columns if kind else {})
+    variables = {role: re.sub(r"\W", "_", role) for role in marker.given} | {"by": "group"}
+    given = {
+        role: calls.column(own, known[role], marker.file, variables[role])
+        for role, own in marker.given.items()
+    }
+    return gathered(kind, given)
+
+
+def analysis_call(
+    result: RuleResult,
+    comparison: Comparison[Any] | None,
+    columns: Sequence[Any],
+    options: dict[str, Any],
+) -> Code:
+    """The call of `assess`, `compare` or `cutpoint`, whichever gave the result."""
+    if result.stated is not None:
+        return calls.call("assess", [result.stated, *columns], options)
+    if comparison:
+        methods = [_by_name(vars(own.settings)["method"]) for own in comparison.results.values()]
+        return calls.call("compare", columns, options | {"method": None, "methods": methods})
+    return calls.call("cutpoint", columns, options)
 
 
 def settings_arguments(settings: Any) -> dict[str, Any]:

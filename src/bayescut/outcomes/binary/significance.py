@@ -59,7 +59,7 @@ def rule_significance(rule: Rule, study: Study, confidence_level: float) -> Sign
 
 
 def _record(p: float, level: float, subject: str, remark: str, text: str) -> Significance:
-    return Significance(p, p <= round(1 - level, 12), subject, remark, (Statement(text),))
+    return Significance.of(p, level, subject, remark, Statement(text))
 
 
 def _p_value(sample: Sample, values: Any, direction: Direction, two_cuts: bool) -> float:

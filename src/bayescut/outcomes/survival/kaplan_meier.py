@@ -52,6 +52,13 @@ class RiskSets:
         # A row that dies at its entry is at risk at that moment, as is one that dies at time zero.
         return cls(times, died, last, np.searchsorted(times, entry, "right").clip(max=last - died))
 
+    def during(self, start: int, stop: int) -> "RiskSets":
+        """The risk sets at `times[start:stop]` alone."""
+        first = np.zeros_like(self.last) if self.first is None else self.first
+        died = self.died & (start < self.last) & (self.last <= stop)
+        last, first = (own.clip(start, stop) - start for own in (self.last, first))
+        return RiskSets(self.times[start:stop], died, last, first)
+
     def deaths(self, weights: Floats) -> Floats:
         """The weight that dies at each time."""
         return totals(weights * self.died, self.last, len(self.times) + 1)[..., 1:]

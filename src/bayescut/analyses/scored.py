@@ -1,0 +1,199 @@
+"""The steps of a search on scored rows, whatever the scores are of. Each gives a record."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from bayescut.analyses.settings import Settings
+from bayescut.core.errors import Argument, InputError, between, whole_number
+from bayescut.core.options import option
+from bayescut.core.summary import Statement
+from bayescut.core.types import Floats, Label
+from bayescut.engine.bootstrap import bootstrap
+from bayescut.engine.feature import SortedFeature
+from bayescut.engine.plans import Units
+from bayescut.engine.records import Significance, Uncertainty
+from bayescut.engine.rules import Rules
+from bayescut.engine.scored import (
+    BETWEEN,
+    HIGH,
+    ByAmounts,
+    Contrast,
+    Split,
+    calls_of,
+    effective_size,
+    rank_interval,
+    region_sums,
+    score_optimism,
+    tally_of,
+)
+from bayescut.engine.scored_methods import ScoredEstimate, ScoredMethod
+from bayescut.engine.scored_tests import SHUFFLES, SearchTest
+from bayescut.engine.standardised import is_allowed, shares_below, unit_scores
+from bayescut.engine.tally import Tally
+from bayescut.rules.rule import Rule
+
+# Where three groups are allowed, the test of the third gets this share of the marker's test.
+_THIRD_GROUP_SHARE = 0.1
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupOptions:
+    """How many groups are made, and how small one may be."""
+
+    min_share: float = option(0.1, "For risk groups: the least share of the rows in each.")
+    n_groups: int | None = option(
+        None, "For risk groups: 3 makes three, even if the third adds nothing to two."
+    )
+
+    def __post_init__(self) -> None:
+        if self.n_groups is not None:
+            whole_number("n_groups", self.n_groups, 2, 3)
+        between("min_share", self.min_share, 0, 0.5)
+
+    def split(self, settings: Settings) -> Split:
+        """What is sought first. A second cut that `max_cuts` merely allows may then be dropped."""
+        if self.n_groups and settings.max_cuts != "auto":
+            names = Argument("n_groups"), " or ", Argument("max_cuts")
+            raise InputError("The number of groups is given twice. Leave out ", *names, ".")
+        n_cuts = 1 if settings.max_cuts == "auto" else settings.max_cuts
+        n_cuts = self.n_groups - 1 if self.n_groups else n_cuts
+        if n_cuts > 2:
+            raise InputError(
+                "There can be at most three groups. Give ", Argument("max_cuts", 2), "."
+            )
+        if self.min_share * (n_cuts + 1) >= 1:
+            raise InputError("Three groups need ", Argument("min_share"), " to be below a third.")
+        return Split(n_cuts, self.min_share, settings.direction)
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredSearch:
+    """A method's search for a `split` of a study's rows by their `scores`."""
+
+    study: SortedFeature
+    scores: Floats
+    method: ScoredMethod
+    split: Split
+
+    @cached_property
+    def amounts(self) -> list[Floats]:
+        assert self.study.sample.design is not None
+        weights = self.study.sample.design.weights
+        return [weights, unit_scores(self.scores, weights)]
+
+    @cached_property
+    def tally(self) -> Tally:
+        return tally_of(self.study.sample, self.amounts)
+
+    @cached_property
+    def size(self) -> float:
+        return effective_size(self.study.sample, self.amounts[1])
+
+    @cached_property
+    def estimate(self) -> ScoredEstimate:
+        return self.method.estimate(self.tally, self.split, self.size)
+
+    def rule(self, labels: Sequence[Label]) -> Rule:
+        """The estimate, with these names for the low group, the high one and any between."""
+        tally, means = self.tally, self.estimate.fitted
+        if means is not None:
+            tally = replace(tally, masses=np.stack([tally.masses[0], means * tally.masses[0]]))
+        return self.study.written(labelled(tally, self.estimate.rules, labels))
+
+    def uncertainty(
+        self, further: Callable[[], Sequence[Floats]], contrast: Contrast, settings: Settings
+    ) -> Uncertainty:
+        """The cuts' intervals, and the optimism of a `contrast` of the rows' `further` amounts."""
+        sample, rules, seed = self.study.sample, self.estimate.rules, settings.rng
+        cuts, level = rules.first_cuts, settings.confidence_level
+        if not (settings.n_resamples and cuts and sample.design):
+            return Uncertainty(((np.nan, np.nan),) * len(cuts))
+        units = self.study.units or Units.of(sample.design, seed)
+        plan = ByAmounts(sample, [*self.amounts, *further()], cuts, units)
+        replicate = self.method.resampler(
+            plan.tallies[0], self.split, self.size, self.estimate, seed
+        )
+        score = partial(score_optimism, contrast)
+        found = bootstrap(plan, replicate, score, rules, settings.n_resamples, seed)
+        intervals = (
+            rank_interval(sample, *own, level) for own in zip(found.draws.T, cuts, strict=True)
+        )
+        pooled = "" if plan.tallies[0].lows is None else " and neighbouring values pooled"
+        methods = (
+            Statement(
+                f"The search was repeated on {found.count:,} bootstrap resamples "
+                f"{plan.description}, with each observation's score held fixed{pooled}.",
+                ("bootstrap",),
+            ),
+            Statement(
+                f"The {100 * level:g}% confidence interval of a cut-off was read from the "
+                f"percentiles of {self.method.draws}."
+            ),
+        )
+        return Uncertainty(tuple(intervals), found, methods)
+
+    def reason(self) -> str | None:
+        """Why there is no cut."""
+        if self.estimate.rules.first_cuts:
+            return None
+        name, (lowest, highest) = self.study.marker.feature, self.study.sample.range
+        if lowest == highest:
+            return f"{name} is constant: every row has the value {lowest:g}."
+        if not is_allowed(shares_below(self.tally.masses[0]), self.split.min_share).any():
+            return (
+                f"Too many rows share one value of {name} for any cut to leave "
+                f"{100 * self.split.min_share:.3g}% of them on each side. Lower the least share."
+            )
+        if self.split.direction == "auto":
+            return "The two sides of every cut do alike."
+        return f"At no cut do the {self.split.direction} values have the higher risk."
+
+    def with_one_cut(self) -> "ScoredSearch":
+        return replace(self, split=replace(self.split, n_cuts=1))
+
+
+def labelled(tally: Tally, rules: Rules, labels: Sequence[Label]) -> Rule:
+    """The first of the rules, with its regions named by the scores in them."""
+    low, high, between = labels
+    if not rules.first_cuts:
+        return Rule((), False, "x", high, low)
+    calls = calls_of(region_sums(tally.as_batch(), rules), rules)[0].tolist()
+    is_high = next(call for call in calls if call != BETWEEN) == HIGH
+    rule = Rule(rules.first_cuts, is_high, "x", high, low)
+    if BETWEEN not in calls:
+        return rule
+    return replace(rule, grey=calls.index(BETWEEN), grey_label=str(between))
+
+
+def third_group(test: SearchTest, confidence_level: float) -> Significance:
+    """The test of three groups against two."""
+    text = Statement(
+        "Three groups were tested against two by searching each side of the best single cut-off "
+        "for a further one with the same test, with Bonferroni's correction."
+    )
+    p, remark = test.third_group_p_value(), "which allows for the search"
+    return Significance.of(p, confidence_level, "a third group", remark, text)
+
+
+def search_significance(
+    test: SearchTest, third: Significance | None, subject: str, statistic: str, level: float
+) -> Significance:
+    """The test of the feature over all cuts. `statistic` names the sum of the scores."""
+    p, sided = test.p_value(), "two-sided" if test.split.direction == "auto" else "one-sided"
+    how = "a saddlepoint approximation to its permutation distribution"
+    if test.is_robust:
+        how += ", and a robust variance at each cut-off"
+    elif test.is_shuffled:
+        how = f"{SHUFFLES:,} random permutations"
+    text = (
+        f"Association was tested by the largest {statistic} statistic over all cut-offs ({sided}, "
+        f"by {how}), which allows for the search"
+    )
+    if third:
+        p = min(p / (1 - _THIRD_GROUP_SHARE), third.p_value / _THIRD_GROUP_SHARE, 1.0)
+        text += "; a weighted Bonferroni correction combined it with the test of a third group"
+    methods = Statement(f"{text}.", ("maxstat",)), *(third.methods if third else ())
+    return Significance.of(p, level, subject, "which allows for the search over cuts", *methods)

@@ -1,0 +1,64 @@
+"""The methods of scored outcomes: how the mean score is estimated along the feature."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from bayescut.core.types import Floats, Interval
+from bayescut.engine.bootstrap import Resampler
+from bayescut.engine.rules import Rules
+from bayescut.engine.scored import Split, rules_of
+from bayescut.engine.tally import Batch, Tally
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredEstimate:
+    """The best rule, the gaps that tie with it, and any `fitted` mean score at each value."""
+
+    rules: Rules
+    optima: tuple[Interval, ...] = ()
+    fitted: Floats | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+    model: object = None  # what the method keeps for its resamples
+
+
+class ScoredMethod(ABC):
+    """It is given a tally of `unit_scores`, which stand for `size` independent rows."""
+
+    name: ClassVar[str]
+    description: ClassVar[str]  # completes "the cut-off was found by"
+    draws: ClassVar[str]  # completes "the interval was read from the percentiles of"
+
+    @abstractmethod
+    def estimate(self, tally: Tally, split: Split, size: float) -> ScoredEstimate: ...
+
+    @abstractmethod
+    def resampler(
+        self, tally: Tally, split: Split, size: float, estimate: ScoredEstimate, seed: int
+    ) -> Resampler: ...
+
+
+class ObservedScores(ScoredMethod):
+    """The scores as they are."""
+
+    name = "empirical"
+    description = "trying every cut-off on the observed scores"
+    draws = "the resamples' cut-offs"
+
+    def estimate(self, tally: Tally, split: Split, size: float) -> ScoredEstimate:
+        picks = split.picks(tally.masses[1:2], tally.masses[:1])
+        gaps = np.flatnonzero(picks.tied[0])
+        optima = zip(tally.values[gaps].tolist(), tally.values[gaps + 1].tolist(), strict=True)
+        return ScoredEstimate(rules_of(picks, tally), tuple(optima))
+
+    def resampler(
+        self, tally: Tally, split: Split, size: float, estimate: ScoredEstimate, seed: int
+    ) -> Resampler:
+        def replicate(batch: Batch) -> tuple[Rules, Floats]:
+            rules = rules_of(split.picks(batch.masses[1], batch.masses[0]), tally)
+            return rules, rules.cuts
+
+        return replicate

@@ -1,0 +1,74 @@
+"""The hazard as a function of the marker: in slices of the rows, and as an average of curves.
+
+Given the baseline hazard, Cox's model is a Poisson regression of each row's death on the deaths
+expected of it. The baseline here is Breslow's, from a model with one ratio for each slice.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy
+
+from bayescut.core.types import Floats, Ints
+from bayescut.engine.scored import effective_size
+from bayescut.engine.standardised import unit_scores
+from bayescut.outcomes.survival.study import SurvivalStudy
+
+_MOST_SLICES, _DEATHS_A_SLICE = 16, 20
+
+
+@dataclass(frozen=True, eq=False)
+class HazardCurve:
+    """Ratios are to the hazard of an average row, whose log hazard is the mean over the slices."""
+
+    study: SurvivalStudy
+
+    @cached_property
+    def _slices(self) -> Ints:
+        """The slice of each row. They hold about equal weights, and tied rows stay together."""
+        tally = self.study.sample.tally
+        [masses], count = (
+            tally.masses,
+            np.clip(self.study.events // _DEATHS_A_SLICE, 5, _MOST_SLICES),
+        )
+        slices = np.arange(len(masses))
+        if len(masses) > count:
+            places = (np.cumsum(masses) - masses / 2) / masses.sum()
+            slices = np.unique((places * count).astype(int), return_inverse=True)[1]
+        return slices[tally.cell_of(self.study.sample.values)]
+
+    @cached_property
+    def _amounts(self) -> tuple[Floats, Floats, Floats]:
+        """Each row's weight, death and expected deaths, scaled to the rows' effective size."""
+        study, slices = self.study, self._slices
+        sets, weights = study.sets, study.design.weights
+        weights = (
+            weights
+            * effective_size(study.sample, unit_scores(study.scores, weights))
+            / weights.sum()
+        )
+        deaths, by_time = np.bincount(slices, weights * sets.died), sets.deaths(weights)
+        ratios, shares = np.ones(len(deaths)), np.bincount(slices, weights) / weights.sum()
+        for _ in range(30):  # the baseline and the ratios in turn, each given the other
+            risks = sets.at_risk(weights * ratios[slices]).clip(by_time * ratios.min())
+            expected = weights * sets.while_at_risk(by_time / risks).clip(0)
+            # A slice with no deaths counts as having half of one, so that its log is finite.
+            logs = np.log(
+                np.where(deaths > 0, deaths, 0.5) / (np.bincount(slices, expected) + 1e-9)
+            )
+            logs = np.where(deaths > 0, logs, np.minimum(logs, logs[deaths > 0].min()))
+            before, ratios = ratios, np.exp(logs - logs @ shares)
+            if np.abs(np.log(ratios / before)).max() < 1e-3:
+                break
+        return weights, weights * sets.died, expected
+
+    def observed(self, confidence_level: float) -> tuple[Floats, Floats, Floats, Floats]:
+        """Each slice's median value, its ratio, and that ratio's exact Poisson limits."""
+        deaths, expected = (np.bincount(self._slices, own) for own in self._amounts[1:])
+        ends, values = np.cumsum(rows := np.bincount(self._slices)), self.study.sample.values
+        tail, is_seen = (1 - confidence_level) / 2, expected > 0
+        low = np.nan_to_num(scipy.special.gammaincinv(deaths, tail))
+        high = scipy.special.gammaincinv(deaths + 1, 1 - tail)
+        ratio, low, high = np.stack([deaths, low, high])[:, is_seen] / expected[is_seen]
+        return values[ends - 1 - rows // 2][is_seen], ratio, low, high

@@ -1,0 +1,57 @@
+"""Whether a marker, or a stated rule, tells anything about the time to the event."""
+
+from dataclasses import replace
+
+import numpy as np
+import scipy
+
+from bayescut.core.summary import Statement
+from bayescut.engine.maximal import NullTails
+from bayescut.engine.records import Significance
+from bayescut.engine.scored import Split
+from bayescut.engine.scored_tests import SearchTest
+from bayescut.outcomes.survival.cox import PartialLikelihood
+from bayescut.outcomes.survival.effects import Grouping
+from bayescut.outcomes.survival.kaplan_meier import RiskSets
+from bayescut.outcomes.survival.logrank import logrank_scores
+from bayescut.outcomes.survival.study import SurvivalStudy
+
+_UNEVEN_FOLLOW_UP = 0.01  # the p-value below which censoring is taken to depend on the marker
+
+
+def search_test(study: SurvivalStudy, split: Split) -> SearchTest:
+    """The test of the log-rank scores over all cuts.
+
+    Permuting them needs all rows to be followed alike. Where rows enter late, or are censored
+    sooner at one end of the marker, the scores vary more at the other, and the test is robust.
+    """
+    test, own = SearchTest.of(study.sample, study.scores, split), study.ordered
+    if test.is_robust or own.entry is not None:
+        return replace(test, is_robust=True)
+    censoring = logrank_scores(RiskSets.of(own.time, ~own.event, early=own.event), test.weights)
+    check = replace(test, scores=censoring, split=replace(split, direction="auto"))
+    return replace(test, is_robust=check.p_value(NullTails.normal()) < _UNEVEN_FOLLOW_UP)
+
+
+def rule_significance(grouping: Grouping, confidence_level: float) -> Significance:
+    """The log-rank test of groups that these rows did not choose."""
+    design, sets = grouping.study.design, grouping.study.sets
+    members = 1.0 * np.equal.outer(grouping.present[1:], grouping.calls)
+    if design.is_simple:
+        name, table = "the log-rank test", sets.table(design.weights)
+        shares = sets.at_risk(members) / table.at_risk
+        # The hypergeometric variance of the deaths in each group, added up over the death times.
+        spread = table.deaths * (table.at_risk - table.deaths) / (table.at_risk - 1).clip(1)
+        excess = members @ grouping.study.scores
+        variance = np.diag(shares @ spread) - (shares * spread) @ shares.T
+    else:
+        name = "a robust log-rank test"
+        null = PartialLikelihood(sets, members, design.weights).at(np.zeros(len(members)))
+        parts = np.array([np.bincount(design.clusters, own) for own in null.residuals()], ndmin=2)
+        excess, variance = null.score, parts @ parts.T
+    p = 1.0
+    if grouping.high.fit or (len(members) and np.trace(variance) > 1e-9):
+        solved, _, freedom, _ = np.linalg.lstsq(variance, excess, rcond=1e-9)
+        p = float(scipy.special.chdtrc(freedom, excess @ solved)) if freedom else 1.0
+    text = Statement(f"The groups were compared by {name}.")
+    return Significance.of(max(p, np.finfo(float).tiny), confidence_level, "the rule", name, text)
