@@ -72,7 +72,7 @@ def test_the_chance_of_a_floor_and_the_confident_rule(draw):
     surer = bc.Floor("sensitivity", 0.9, confidence=0.95)
     again = bc.cutpoint(x, y, method="empirical", criterion=surer, n_resamples=0)
     assert found.confident.rule == again.rule
-    assert f"with 95% confidence, use {again.rule}" in words(found)
+    assert f"with 95% confidence, use {again.rule.naming('y')}" in words(found)
 
 
 def test_the_chance_of_a_floor_at_a_stated_prevalence(draw):
@@ -93,7 +93,7 @@ def test_where_no_cut_meets_a_floor_the_nearest_rule_is_given(sign, floor):
     found = bc.cutpoint(sign * x, y, criterion=floor, n_resamples=0)
     assert found.cuts == ()
     assert (found.nearest.rule.predict(sign * x) == (x >= 1)).all()
-    assert f"The nearest rule is {found.nearest.rule}" in words(found)
+    assert f"The nearest rule is {found.nearest.rule.naming('y')}" in words(found)
     assert found.to_dict()["nearest"]["sensitivity"] == 46 / 50
 
 
