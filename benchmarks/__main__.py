@@ -12,6 +12,7 @@ SUITES = [
     "boundary_speed",
     "screen_speed",
     "screen_accuracy",
+    "screen_survival",
     "fit_accuracy",
     "fit_speed",
     "cutpoint_speed",

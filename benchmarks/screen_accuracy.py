@@ -113,7 +113,7 @@ def coverage(samples: int) -> Iterator[list[object]]:
                 X, y, rows = *sample(rng, size, features, 0, 0), {}
                 if is_clustered:
                     X, y, rows = clustered(rng, size, features, True, 0.4)
-                with patch.object(winner, "_ERROR_RATIO", ratio):
+                with patch.object(winner, "ERROR_RATIO", ratio):
                     best = bc.screen(X + shift * y[:, None], y, rng=seed, **rows).winner
                 [cut], sign = best.rule.cuts, 1 if best.rule.direction == "higher" else -1
                 low, high = best.validated.intervals["youden"]

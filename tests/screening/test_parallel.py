@@ -124,3 +124,12 @@ def test_ctrl_c_stops_the_run_and_leaves_no_file(wide, tmp_path, jobs):
         out, err = run.communicate()
     assert (run.returncode, err, list(tmp_path.iterdir())) == (130, b"", [])
     assert out.count(b"started") < 20  # of 400 blocks
+
+
+@pytest.mark.parametrize("horizon", [None, 1])
+def test_a_time_to_an_event_is_screened_on_a_cluster(wide, local, horizon):
+    rng = np.random.default_rng(1)
+    y = bc.Survival(rng.exponential(size=100), "y", horizon=horizon)
+    with distributed.Client(local), joblib.parallel_config(backend="dask"):
+        shared = bc.screen(wide, y, block_size=150, n_permutations=10).to_dict()
+    assert shared == bc.screen(wide, y, n_permutations=10).to_dict()

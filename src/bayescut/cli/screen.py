@@ -6,7 +6,7 @@ from typing import Any
 
 import bayescut as bc
 from bayescut.analyses.screen.options import FeatureOptions, ScreenSettings, Sharing
-from bayescut.analyses.screen.result import Screening
+from bayescut.analyses.screen.result import Screened
 from bayescut.cli.choices import (
     TUNABLE,
     CriterionFlags,
@@ -37,7 +37,7 @@ class _ScreenOutput:
     save: Path | None = option(None, "Write the best rule as .json, for `bayescut apply`.")
     json: bool = option(False, "Print the result as JSON.")
 
-    def write(self, found: Screening) -> None:
+    def write(self, found: Screened) -> None:
         if self.out:
             found.save(self.out)
         if self.plot or self.grid:

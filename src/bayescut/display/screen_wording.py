@@ -1,38 +1,53 @@
 """A screen in words and tables."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from math import isnan
 from typing import TYPE_CHECKING, Any
 
 from bayescut.core.errors import listing
 from bayescut.core.summary import Summary, Table
+from bayescut.display.risk_wording import ratio
 from bayescut.display.wording import figure, misfit_text, observed_text
 
 if TYPE_CHECKING:
-    from bayescut.analyses.screen.result import Screening
+    from bayescut.analyses.screen.result import Screened, Screening
+    from bayescut.analyses.screen.risks.result import RiskScreening
+    from bayescut.analyses.screen.risks.winner import ValidatedRatio
     from bayescut.analyses.screen.winner import CrossValidated
 
 _NAMES_SHOWN = 5
 _FEWEST_SHOWN, _MOST_SHOWN = 10, 30  # rows of the summary's table
 
 
-def summary(found: "Screening") -> Summary:
+def summary(found: "Screened") -> Summary:
     count = min(max(len(found.discoveries), _FEWEST_SHOWN), _MOST_SHOWN)
-    parts: list[str | Table] = [ranking(found, count), winner_text(found)]
+    parts: list[str | Table] = [ranking(found, count), found.winner_text()]
     if len(found.discoveries) > count:
         where = "The table, the report and the JSON list them all."
         parts.insert(1, f"{shown_text(found, count)} are shown. {where}")
-    parts += filter(None, [misfit_text(found.shape), observed_text(found.observed)])
-    if not found.options.is_youden:
-        parts.append(found.choice.remark)
+    parts += found.remarks()
     parts += [" ".join([str(found.rows), *weighting_text(found)]), *_skipped(found), *found.notes]
     for own in (analysis.summary() for analysis in found.analyses.values()):
         parts += [own.headline, *own.parts]
     return Summary(headline(found), parts)
 
 
-def headline(found: "Screening") -> str:
+def remarks(found: "Screening") -> Iterator[str]:
+    yield from filter(None, [misfit_text(found.shape), observed_text(found.observed)])
+    if not found.options.is_youden:
+        yield found.choice.remark
+
+
+def risk_remark(found: "RiskScreening") -> str:
+    return (
+        f"z is the largest log-rank statistic of any cut with {100 * found.options.min_share:g}% "
+        f"of the rows on each side. The time is {found.study.time_name}, and "
+        f"{found.cohort.is_positive.sum():,} rows had the event ({found.study.event_name})."
+    )
+
+
+def headline(found: "Screened") -> str:
     count, total = len(found.discoveries), found.n_features
     claim = f"{count:,} of {total:,} features separate"
     if count < 2:
@@ -43,8 +58,9 @@ def headline(found: "Screening") -> str:
     return f"{claim} {classes} at a false discovery rate of {found.options.fdr * 100:g}%."
 
 
-def ranking(found: "Screening", count: int) -> Table:
+def ranking(found: "Screened", count: int) -> Table:
     shown = {"criterion": "criterion", "youden": "Youden", "ppv": "PPV", "npv": "NPV", "auc": "AUC"}
+    shown |= {"high_share": "share", "statistic": "z"}
     shown |= {"rows_used": "rows", "p_value": "p", "q_value": "q", "family_p_value": "family p"}
     names, rows = [name for name in shown if name in found.columns], []
     for rank, rule in enumerate(map(found.rule_at, range(min(count, found.n_features)))):
@@ -58,16 +74,17 @@ def ranking(found: "Screening", count: int) -> Table:
 
 def _cell(column: str, value: Any) -> str:
     style = "," if column == "rows_used" else ".2g" if column.endswith("_value") else ""
+    style = {"high_share": ".0%", "statistic": ".2f"}.get(column, style)
     return format(value, style) if style and not isnan(value) else figure(value)
 
 
-def weighting_text(found: "Screening") -> list[str]:
+def weighting_text(found: "Screened") -> list[str]:
     """What the rows stand for. Missing values and clusters make the sizes differ by feature."""
     sentences = list(found.study.weighting_text())
     return sentences and [*sentences, f"These sizes are those of {found.winner.feature}."]
 
 
-def _skipped(found: "Screening") -> Iterator[str]:
+def _skipped(found: "Screened") -> Iterator[str]:
     """A sentence for each of the commonest reasons to leave a feature out."""
     reasons = Counter(found.skipped.values()).most_common()
     for reason, _ in reasons[:_NAMES_SHOWN]:
@@ -83,6 +100,14 @@ def limits_text(validated: "CrossValidated", name: str) -> str:
 
 
 def winner_text(found: "Screening") -> str:
+    return _first_text(found, _finding if found.winner.is_discovery else _no_finding)
+
+
+def risk_winner_text(found: "RiskScreening") -> str:
+    return _first_text(found, _risk_finding if found.winner.is_discovery else _no_risk_finding)
+
+
+def _first_text(found: "Screened", of_cut: Callable[[Any], str]) -> str:
     """The first feature's rule, whether it is a finding, and what ties with it."""
     winner, q = found.winner, f"q = {found.columns['q_value'][0]:.2g}"
     if winner.reason:
@@ -90,7 +115,7 @@ def winner_text(found: "Screening") -> str:
         text = f"The first feature, {winner.feature}, {standing} ({q}), and has no cut. "
         text += winner.reason
     else:
-        text = _finding(found) if winner.is_discovery else _no_finding(found, q)
+        text = of_cut(found)
     if count := len(winner.tied):
         others = "One other feature ties" if count == 1 else f"{count:,} other features tie"
         text += f" {others} with it for first place: {listing(winner.tied, _NAMES_SHOWN)}."
@@ -108,9 +133,15 @@ def _finding(found: "Screening") -> str:
         for name in ("youden", "sensitivity", "specificity")
     )
     figures = f"{youden}, with sensitivity {sensitivity} and specificity {specificity}"
+    return _expectation(text, figures, validated, validated.intervals["youden"][0] > 0)
+
+
+def _expectation(
+    text: str, figures: str, validated: "CrossValidated | ValidatedRatio", beats_chance: bool
+) -> str:
     how = f"{validated.n_folds}-fold cross-validation that chose the feature and its cut afresh"
     won = f"This feature won {validated.chosen:.0%} of the folds."
-    if validated.intervals["youden"][0] > 0:
+    if beats_chance:
         return f"{text}. On new rows expect {figures}, by {how}. {won}"
     return (
         f"{text}. The feature is a discovery, but these rows are too few to say how well its rule "
@@ -118,12 +149,40 @@ def _finding(found: "Screening") -> str:
     )
 
 
-def _no_finding(found: "Screening", q: str) -> str:
-    winner, validated = found.winner, found.winner.validated
-    text = (
+def _noise(found: "Screened", effect: str) -> str:
+    return (
         f"Do not rely on any of these cuts: some feature comes first even in noise. Here it is "
-        f"{winner.feature} ({q}), and chance could explain its Youden index on these rows."
+        f"{found.winner.feature} (q = {found.columns['q_value'][0]:.2g}), and chance could explain "
+        f"its {effect} on these rows."
     )
+
+
+def ratio_limits(validated: "ValidatedRatio") -> str:
+    low, high = map(ratio, validated.intervals["hazard_ratio"])
+    return f"{100 * validated.confidence_level:g}% CI {low} to {high}"
+
+
+def _risk_finding(found: "RiskScreening") -> str:
+    winner, validated = found.winner, found.winner.validated
+    text = f"Best: {winner.rule}. Its hazard ratio is {ratio(winner.hazard_ratio)} on these rows"
+    if validated is None:
+        return f"{text}, which flatters it: it was not validated."
+    figures = f"{ratio(validated.hazard_ratio)} ({ratio_limits(validated)})"
+    return _expectation(text, figures, validated, validated.intervals["hazard_ratio"][0] > 1)
+
+
+def _no_risk_finding(found: "RiskScreening") -> str:
+    text, validated = _noise(found, "hazard ratio"), found.winner.validated
+    if validated is None:
+        return f"{text} It was not validated."
+    return (
+        f"{text} Cross-validation that chose the feature and its cut afresh cannot tell that ratio "
+        f"from 1 ({ratio_limits(validated)})."
+    )
+
+
+def _no_finding(found: "Screening") -> str:
+    text, validated = _noise(found, "Youden index"), found.winner.validated
     if validated is None:
         return f"{text} It was not validated."
     return (
@@ -153,7 +212,7 @@ def selection_text(rank: int, n_features: int, is_validated: bool) -> str:
     )
 
 
-def shown_text(found: "Screening", count: int) -> str:
+def shown_text(found: "Screened", count: int) -> str:
     """Which features a table or a figure of the first `count` holds."""
     discoveries = len(found.discoveries)
     if discoveries > count:

@@ -134,7 +134,7 @@ def running_best(scores: Masses) -> Any:
     return np.maximum.accumulate(scores, axis=1)
 
 
-def middle(tied: Bools, rising: bool) -> Ints:
+def middle(tied: Bools, rising: bool | Bools) -> Ints:
     """The middle one of each search's tied candidates; of two, the one that calls more positive."""
     searches, candidates = np.divmod(np.flatnonzero(tied), tied.shape[1])
     counts = np.bincount(searches, minlength=len(tied))

@@ -12,7 +12,7 @@ import numpy as np
 
 from bayescut.core.blocks import IN_MEMORY, blocks
 from bayescut.core.types import Bools, Direction, Floats, Ints
-from bayescut.engine.search import NO_CUT, ROUNDING, Picks, better_side, middle, reaches, sides
+from bayescut.engine.search import NO_CUT, ROUNDING, Picks, beats, largest, middle, reaches
 from bayescut.engine.tally import thinned
 
 _SLACK = 1 - 1e-9  # so that a group of exactly the least share is not lost to rounding
@@ -59,15 +59,26 @@ def standardised_sums(totals: Floats, shares: Floats, allowed: Bools) -> Floats:
 def best_cut(totals: Floats, weights: Floats, min_share: float, direction: Direction) -> Picks:
     """The best gap of each (searches, values) row. The side with the higher scores is positive."""
     shares = shares_below(weights)
-    statistics = standardised_sums(totals, shares, is_allowed(shares, min_share))
-    found = []
-    for low_is_positive in sides(direction):
-        signed = -statistics if low_is_positive else statistics
-        best = signed.max(axis=1)
-        tied = reaches(signed, best) & (best > ROUNDING)[:, None]
-        index = np.where(best > ROUNDING, middle(tied, not low_is_positive), NO_CUT)
-        found.append(Picks(index[:, None], np.full(len(best), low_is_positive), best, tied))
-    return better_side(found, lambda picks: np.zeros(len(picks.score)))
+    return best_gap(standardised_sums(totals, shares, is_allowed(shares, min_share)), direction)
+
+
+def best_gap(statistics: Floats, direction: Direction) -> Picks:
+    """The gap with the largest of each row's `standardised_sums`."""
+    high, low = (
+        largest(statistics, side) * (direction in ("auto", side)) for side in ("higher", "lower")
+    )
+    low_is_positive = beats(low, high) | (direction == "lower")
+    best = np.where(low_is_positive, low, high)
+    signed = statistics * np.where(low_is_positive, -1.0, 1.0)[:, None]
+    tied = reaches(signed, best)
+    tied[best <= ROUNDING] = False
+    index = np.where(best > ROUNDING, middle(tied, ~low_is_positive), NO_CUT)
+    if (
+        direction == "auto"
+        and (level := ~beats(high, low) & (best > ROUNDING) & ~low_is_positive).any()
+    ):
+        tied[level] |= reaches(-signed[level], low[level])
+    return Picks(index[:, None], low_is_positive, best, tied)
 
 
 def best_pair(

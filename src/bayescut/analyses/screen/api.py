@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from bayescut.analyses.risk_groups.options import wants_risk_groups
+from bayescut.analyses.screen.classes import screen_classes
 from bayescut.analyses.screen.inputs import as_stated, load_screen
 from bayescut.analyses.screen.options import FeatureOptions, ScreenSettings, Sharing
 from bayescut.analyses.screen.passes import Passes
-from bayescut.analyses.screen.ranking import rank_features
-from bayescut.analyses.screen.result import Screening
+from bayescut.analyses.screen.risks.passes import RiskPasses
+from bayescut.analyses.screen.risks.result import screen_risks
 from bayescut.core.options import documented, sort_options
 from bayescut.io.columns import is_pandas
 from bayescut.io.roles import RowOptions
@@ -15,25 +17,31 @@ _OPTIONS = FeatureOptions, RowOptions, ScreenSettings, Sharing
 
 
 @documented(*_OPTIONS)
-def screen(X: Any, y: Any, *, data: Any = None, in_rows: bool = False, **options: Any) -> Screening:
+def screen(X: Any, y: Any, *, data: Any = None, in_rows: bool = False, **options: Any) -> Any:
     """Find a cut for each of many features, with false discoveries controlled.
 
     Features are ranked by p-value. It is the permutation p-value of the largest Youden index of any
     cut (the Kolmogorov-Smirnov statistic), and so allows for the search over cuts. The q-values
     are Benjamini and Hochberg's (1995). Each feature's cuts are those of `cutpoint` with the same
-    options, on which ranks and p-values do not depend.
+    options, on which ranks and p-values do not depend. For a `Survival` with no horizon the
+    statistic is the largest log-rank statistic of any cut.
 
     Parameters
     ----------
     X
         A 2-D array, a frame or a file; or, with `data`, names of its columns.
     y
-        The labels, or the name of their column.
+        The labels, the name of their column, or a `Survival`.
     data
         The frame or file that holds the columns named in `X` and `y`.
     in_rows
         Each row of `X` is a feature, and each column a sample.
     {options}
+
+    Returns
+    -------
+    Screening
+        Or, for a `Survival` with no horizon, a `RiskScreening`.
 
     Examples
     --------
@@ -47,8 +55,10 @@ def screen(X: Any, y: Any, *, data: Any = None, in_rows: bool = False, **options
     features, rows, settings, sharing = sort_options(options, *_OPTIONS)
     settings.refuse_idle(set(options), y)
     given = {"X": X, "y": y, "data": data} | vars(features) | vars(rows) | settings.cost_columns
-    passes = Passes(*load_screen(**given, in_rows=in_rows), settings.without_columns(), sharing)
     stated = {name: as_stated(name, value) for name, value in given.items()}
-    table = X if data is None else data
+    stated["in_rows"], table = in_rows or None, X if data is None else data
     library = "pandas" if is_pandas(table) else "pyarrow" if hasattr(table, "itercolumns") else ""
-    return rank_features(passes, stated | {"in_rows": in_rows or None}, library)
+    parts = *load_screen(**given, in_rows=in_rows), settings.without_columns(), sharing
+    if wants_risk_groups(y):
+        return screen_risks(RiskPasses(*parts, stated, library))
+    return screen_classes(Passes(*parts, stated, library))

@@ -40,11 +40,17 @@ class Cohort:
 
     def check(self) -> None:
         """Raise if these rows cannot be analysed together."""
-        if self.follow_up and self.follow_up.horizon:
-            return horizon.check(self.weighting, self.follow_up)
-        if self.follow_up:
-            self.follow_up.check()
-        return self.weighting.check(self.is_positive)
+        if self.follow_up is None:
+            self.weighting.check(self.is_positive)
+        elif self.is_timed:
+            self.weighting.check(np.ones_like(self.is_positive))
+        else:
+            horizon.check(self.weighting, self.follow_up)
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether the outcome is a time to an event, with no horizon to make two classes of it."""
+        return self.follow_up is not None and self.follow_up.horizon is None
 
     @cached_property
     def observation(self) -> horizon.Observation | None:

@@ -1,6 +1,5 @@
 """The cuts of each scanned feature, by any method and criterion."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 from bayescut.analyses.estimation import choice_of, estimate_of
 from bayescut.analyses.screen.cohort import Cohort
 from bayescut.analyses.screen.options import ScreenSettings
-from bayescut.analyses.screen.scan import FIGURES, FeatureValues, Scan
+from bayescut.analyses.screen.scan import FIGURES, FeatureValues, Scan, is_usable
 from bayescut.core.errors import InputError
 from bayescut.core.types import Bools
 from bayescut.io.numbers import widen
@@ -81,10 +80,14 @@ def skip_lopsided(
     reasons[lopsided] = f"nearly all one value, so no cut has {share} of the rows on each side"
 
 
-def partial_cohorts(
+def skip_depleted(
     found: Scan, reasons: NDArray[Any], values: FeatureValues, cohort: Cohort
-) -> Iterator[tuple[int, Cohort]]:
-    """The rows of each feature that has missing values. One that these leave too few is skipped."""
+) -> list[int]:
+    """Skip the features whose missing values leave too few rows for an analysis.
+
+    Returns those whose missing values leave independent rows of equal weight.
+    """
+    simple = []
     for column in np.flatnonzero(is_usable(found) & (found["rows"] < len(values))).tolist():
         own = cohort.of_rows(~np.isnan(values[:, column]))
         try:
@@ -92,15 +95,9 @@ def partial_cohorts(
         except InputError as error:
             found["rows"][column], reasons[column] = 0, _LACKS.get(error.parameter, "no costs")
         else:
-            yield column, own
+            simple += [column] if own.is_simple else []
+    return simple
 
 
 def side_text(settings: ScreenSettings) -> str:
     return "" if settings.direction == "auto" else f" with {settings.direction} values positive"
-
-
-def is_usable(found: Scan) -> Bools:
-    """Which features vary, and have values in both classes."""
-    positives = found["positives"]
-    usable: Bools = (positives > 0) & (positives < found["rows"]) & ~found["is_constant"]
-    return usable

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayescut.analyses.screen.scan import Scan, strengths
+from bayescut.analyses.screen.scan import Scan
 from bayescut.core.blocks import blocks
 from bayescut.core.types import Bools, Direction, Floats, Ints
 from bayescut.engine.design import FEW_CUTS
@@ -61,7 +61,7 @@ def log_p(p: Floats) -> Floats:
 
 def evidence_of(found: Scan) -> tuple[Floats, Floats]:
     """What features are ranked by: the log p-value, and then the strength."""
-    return log_p(found["p_value"]), strengths(found["rows"], found["positives"], found["excess"])
+    return log_p(found["p_value"]), found["strength"]
 
 
 def q_values(p: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The passes over the features, each in blocks that any worker can take."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayescut.analyses.screen.cohort import Cohort
-from bayescut.analyses.screen.cuts import partial_cohorts, place_cuts, skip_lopsided
+from bayescut.analyses.screen.cuts import place_cuts, skip_depleted, skip_lopsided
 from bayescut.analyses.screen.evidence import ALWAYS_EXACT_CELLS, own_p_values, shared_p_values
 from bayescut.analyses.screen.least import permutation_minima
 from bayescut.analyses.screen.options import ScreenSettings, Sharing
@@ -33,12 +33,18 @@ _RELABELLED_FEATURES, _RELABELLED_CELLS = 1 << 12, 1 << 30
 
 @dataclass(frozen=True, eq=False)
 class Passes:
-    """The features beside the rows that were `given`, and how the work is shared out."""
+    """The features beside the rows that were `given`, and how the work is shared out.
+
+    `stated` holds the data's arguments as a report may state them, and `library` is that of the
+    caller's frame. These passes are for two classes. Another outcome overrides what a block does.
+    """
 
     source: Source
     given: Cohort
     settings: ScreenSettings
     sharing: Sharing
+    stated: Mapping[str, Any]
+    library: str
 
     @cached_property
     def repeats(self) -> Any:
@@ -60,14 +66,11 @@ class Passes:
     def scan(self) -> tuple[Scan, NDArray[Any], Matrix]:
         """Each feature's record, any reason for having no cut, and all that reading found out."""
         matrix, width = self.source.matrix, len(self.source.matrix.names)
-        exact = width * len(self.cohort.is_positive) <= ALWAYS_EXACT_CELLS
-        work = partial(_scan_block, cohort=self.cohort, settings=self.settings, exact=exact)
         most = width if self.settings.is_scanned else _FITS_A_BLOCK
-        answers, parts = zip(*self._map(work, np.arange(width), most, "Screening"), strict=True)
+        done = self._map(self._scanning(), np.arange(width), most, "Screening")
+        answers, parts = zip(*done, strict=True)
         found, reasons = map(np.concatenate, zip(*answers, strict=True))
-        pending = np.isnan(found["p_value"])
-        sizes = sizes_of(found)[:, pending]
-        found["p_value"][pending] = shared_p_values(sizes, self.settings.direction)
+        self._complete(found)
         merged: dict[str, Any] = {
             name: {key: own for part in (matrix, *parts) for key, own in vars(part)[name].items()}
             for name in ("skipped", "limits", "grades")
@@ -81,20 +84,34 @@ class Passes:
 
     def fold_evidence(self, features: Ints, folds: Folds, to_beat: Floats | None = None) -> Floats:
         """`Folds.evidence` of these ascending features."""
-        work = partial(folds.evidence, direction=self.settings.direction, to_beat=to_beat)
         most = min(_RELABELLED_CELLS // folds.held.size, _RELABELLED_FEATURES)
-        done = self._map(work, features, most, "Validating")
+        done = self._map(self._in_folds(folds, to_beat), features, most, "Validating")
         return np.hstack([np.empty((2, 0, folds.held.shape[1])), *(answer for answer, _ in done)])
 
     def permutation_minima(self, features: Ints, places: Ints) -> Floats:
         """The least log p-value among these ascending features in each shuffle of the labels."""
-        work = partial(permutation_minima, self.cohort, places, self.settings)
         minima = np.zeros(self.settings.n_permutations)
         cells = len(places) * len(minima) * (1 if self.cohort.is_simple else 64)  # flips are slow
         most = min(_RELABELLED_CELLS // cells, _RELABELLED_FEATURES)
-        for answer, _ in self._map(work, features, most, "Permuting"):
+        for answer, _ in self._map(self._in_shuffles(places), features, most, "Permuting"):
             np.minimum(minima, answer, out=minima)
         return minima
+
+    def _scanning(self) -> Callable[[FeatureValues], tuple[Scan, NDArray[Any]]]:
+        exact = len(self.source.matrix.names) * len(self.cohort.is_positive) <= ALWAYS_EXACT_CELLS
+        return partial(_scan_block, cohort=self.cohort, settings=self.settings, exact=exact)
+
+    def _complete(self, found: Scan) -> None:
+        """Fill in the p-values that features of all blocks share."""
+        pending = np.isnan(found["p_value"])
+        sizes = sizes_of(found)[:, pending]
+        found["p_value"][pending] = shared_p_values(sizes, self.settings.direction)
+
+    def _in_folds(self, folds: Folds, to_beat: Floats | None) -> Callable[[FeatureValues], Floats]:
+        return partial(folds.evidence, direction=self.settings.direction, to_beat=to_beat)
+
+    def _in_shuffles(self, places: Ints) -> Callable[[FeatureValues], Floats]:
+        return partial(permutation_minima, self.cohort, places, self.settings)
 
     def _map(
         self, work: Callable[[FeatureValues], Answer], features: Ints, most: int, description: str
@@ -130,10 +147,9 @@ def _scan_block(
     if cohort.follow_up:
         shares = np.arange(1, len(values) + 1) / found["rows"].clip(1)[:, None]
         skip_lopsided(found, reasons, is_cut & is_allowed(shares, settings.min_share), settings)
-    if cohort.has_design:
-        for column, own in partial_cohorts(found, reasons, values, cohort):
-            if own.is_simple and not cohort.is_simple:  # its rows allow an exact test
-                present = values[~np.isnan(values[:, column]), column]
-                masses = own.study(widen(present)).sample.tally.masses
-                found["p_value"][column] = youden_p_value(*masses, direction=direction)
+    simple = skip_depleted(found, reasons, values, cohort) if cohort.has_design else []
+    for column in () if cohort.is_simple else simple:  # their rows allow an exact test
+        present = ~np.isnan(values[:, column])
+        masses = cohort.of_rows(present).study(widen(values[present, column])).sample.tally.masses
+        found["p_value"][column] = youden_p_value(*masses, direction=direction)
     return found, reasons

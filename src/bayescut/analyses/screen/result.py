@@ -1,7 +1,8 @@
 """What a screen found."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -10,17 +11,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bayescut.analyses.base import RuleResult
 from bayescut.analyses.checks import ObservedOptimum, observed_optimum, shape_check
 from bayescut.analyses.estimation import estimate_of
-from bayescut.analyses.result import Cutpoint
 from bayescut.analyses.screen.cohort import Cohort
 from bayescut.analyses.screen.leaders import Leader
 from bayescut.analyses.screen.options import ScreenSettings
 from bayescut.analyses.screen.scan import Scan
-from bayescut.analyses.screen.winner import Winner
+from bayescut.analyses.screen.winner import First, Winner
 from bayescut.core.summary import Result, Summary, Table, plain
 from bayescut.core.types import FilePath, Label
 from bayescut.display import screen_wording
+from bayescut.engine.feature import SortedFeature
 from bayescut.engine.records import Choice
 from bayescut.io.records import Rows
 from bayescut.io.writing import write_table
@@ -34,25 +36,24 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Screening(Result):
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Screened(Result):
     """The features from best to worst, as `table` or as `columns` of NumPy arrays.
 
     `skipped` gives the reason for each feature left out, `reasons` that for each one with no cut,
-    and `analyses` the full analysis of each of the `top` ones. `study` and `choice` are those of
-    the first feature. `given` holds the data's arguments as a report may state them, and `library`
+    and `analyses` the full analysis of each of the `top` ones. `study` is that of the first
+    feature. `given` holds the data's arguments as a report may state them, and `library`
     is that of the caller's frame.
     """
 
     columns: Mapping[str, NDArray[Any]]
     records: Scan
     cohort: Cohort
-    study: Study
-    choice: Choice
+    study: SortedFeature
     skipped: Mapping[str, str]
     reasons: Mapping[str, str]
-    winner: Winner
-    leaders: tuple[Leader, ...]
+    winner: First
+    leaders: tuple[Any, ...]
     outcome: str
     positive: Label
     negative: Label
@@ -63,7 +64,7 @@ class Screening(Result):
     grades: Mapping[str, tuple[str, ...]]
     sources: tuple[Path, ...]
     notes: tuple[str, ...]
-    analyses: Mapping[str, Cutpoint] = field(default_factory=dict)
+    analyses: Mapping[str, RuleResult]
 
     @cached_property
     def table(self) -> Any:
@@ -79,6 +80,76 @@ class Screening(Result):
         """The features whose q-value is at most `fdr`, best first."""
         return tuple(self.columns["feature"][self.columns["discovery"]].tolist())
 
+    @property
+    def headline(self) -> str:
+        return screen_wording.headline(self)
+
+    def ranking(self, count: int) -> Table:
+        """The first rows of the table, formatted."""
+        return screen_wording.ranking(self, count)
+
+    def rule_at(self, rank: int) -> Rule:
+        """The rule of the feature in this row of the table."""
+        if rank < len(self.leaders):
+            rule: Rule = self.leaders[rank].rule
+            return rule
+        record, name = self.records[rank], self.columns["feature"][rank]
+        cuts = tuple(record["cut"][~np.isnan(record["cut"])].tolist())
+        printed = tuple(map(_printed, cuts, record["low"], record["high"]))
+        names, grades = (name, self.positive, self.negative), self.grades.get(name, ())
+        return Rule(cuts, bool(record["low_is_positive"]), *names, printed, grades=grades)
+
+    def summary(self) -> Summary:
+        return screen_wording.summary(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        names: tuple[str, ...] = ("winner", "discoveries", "skipped", "reasons", "analyses")
+        names += ("outcome", "positive", "negative", "rows", "notes")
+        cells = {name: _plain_column(column) for name, column in self.columns.items()}
+        return {
+            "cuts": list(self.winner.rule.cuts),
+            "rule": self.winner.rule.to_dict(),
+            **{name: plain(getattr(self, name)) for name in names},
+            "options": plain(self.options.arguments()),
+            "columns": dict(self.study.marker.weighting.names),
+            "table": [
+                dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)
+            ],
+        }
+
+    def save(self, path: FilePath) -> None:
+        """Write the table as CSV, TSV or Parquet."""
+        write_table(_frame(self.columns, "polars"), path, self.sources)
+
+    @abstractmethod
+    def winner_text(self) -> str:
+        """The best rule, and what to expect of it."""
+
+    @abstractmethod
+    def remarks(self) -> Iterator[str]:
+        """What else the summary says of how the cuts were found."""
+
+    @abstractmethod
+    def plot(
+        self, ax: "Axes | None" = None, *, count: int | None = None, label: str | None = None
+    ) -> "Axes": ...
+
+    @abstractmethod
+    def plot_top(self, figure: "Figure | None" = None) -> "Figure": ...
+
+    @abstractmethod
+    def report(self, path: FilePath) -> None: ...
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Screening(Screened):
+    """A screen of two classes. It has the attributes of `Screened`, and the first's `choice`."""
+
+    study: Study
+    choice: Choice
+    winner: Winner
+    leaders: tuple[Leader, ...]
+
     @cached_property
     def observed(self) -> ObservedOptimum | None:
         """The first feature's best cut on the rows themselves, if its rule came from a fit."""
@@ -93,50 +164,15 @@ class Screening(Result):
         fit = estimate_of(self.study, self.options.goal(self.study), self.options).fit
         return shape_check(self.study, self.options, fit)
 
-    @property
-    def headline(self) -> str:
-        return screen_wording.headline(self)
-
-    def ranking(self, count: int) -> Table:
-        """The first rows of the table, formatted."""
-        return screen_wording.ranking(self, count)
-
     def winner_text(self) -> str:
-        """The best rule, and what to expect of it."""
         return screen_wording.winner_text(self)
 
-    def rule_at(self, rank: int) -> Rule:
-        """The rule of the feature in this row of the table."""
-        if rank < len(self.leaders):
-            return self.leaders[rank].rule
-        record, name = self.records[rank], self.columns["feature"][rank]
-        cuts = tuple(record["cut"][~np.isnan(record["cut"])].tolist())
-        printed = tuple(map(_printed, cuts, record["low"], record["high"]))
-        names, grades = (name, self.positive, self.negative), self.grades.get(name, ())
-        return Rule(cuts, bool(record["low_is_positive"]), *names, printed, grades=grades)
-
-    def summary(self) -> Summary:
-        return screen_wording.summary(self)
+    def remarks(self) -> Iterator[str]:
+        return screen_wording.remarks(self)
 
     def to_dict(self) -> dict[str, Any]:
-        names: tuple[str, ...] = ("winner", "discoveries", "skipped", "reasons", "analyses")
-        names += ("outcome", "positive", "negative", "rows", "notes", "observed", "shape")
-        cells = {name: _plain_column(column) for name, column in self.columns.items()}
-        return {
-            "cuts": list(self.winner.rule.cuts),
-            "rule": self.winner.rule.to_dict(),
-            **{name: plain(getattr(self, name)) for name in names},
-            "options": plain(self.options.arguments()),
-            "columns": dict(self.study.marker.weighting.names),
-            "sizes": plain(self.study.sizes),
-            "table": [
-                dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)
-            ],
-        }
-
-    def save(self, path: FilePath) -> None:
-        """Write the table as CSV, TSV or Parquet."""
-        write_table(_frame(self.columns, "polars"), path, self.sources)
+        own = {"observed": self.observed, "shape": self.shape, "sizes": self.study.sizes}
+        return super().to_dict() | dict(plain(own))
 
     def plot(
         self, ax: "Axes | None" = None, *, count: int | None = None, label: str | None = None

@@ -19,6 +19,7 @@ from bayescut.outcomes.binary.significance import weighted_p_values, youden_scor
 FeatureValues: TypeAlias = NDArray[np.floating[Any]]  # (rows, features), in either precision
 Scan: TypeAlias = NDArray[np.void]  # a record for each feature
 FIGURES = ["youden", "sensitivity", "specificity", "criterion"]
+_OF_CLASSES = ("excess", *FIGURES, "auc")
 
 
 def scan(
@@ -41,15 +42,27 @@ def scan(
         found[name] = widen(found[name].astype(values.dtype))
     for name in ("low", "high", "sensitivity", "specificity"):
         found[name][found["excess"] == 0] = np.nan
+    found["strength"] = strengths(found["rows"], found["positives"], found["excess"])
+    found["is_lacking"] = (found["positives"] == 0) | (found["positives"] == found["rows"])
     return found, is_cut
 
 
-def new_records(count: int, n_cuts: int = 1, figures: Sequence[str] = tuple(FIGURES)) -> Scan:
-    """Empty records, with the fields that every screen has and these figures."""
+def is_usable(found: Scan) -> Bools:
+    """Which features vary, and are not lacking. One that is skipped otherwise is given no rows."""
+    usable: Bools = (found["rows"] > 0) & ~found["is_lacking"] & ~found["is_constant"]
+    return usable
+
+
+def new_records(count: int, n_cuts: int = 1, figures: Sequence[str] = _OF_CLASSES) -> Scan:
+    """Empty records, with these figures and the fields that every screen has.
+
+    `strength` orders features whose p-values are equal. A feature `is_lacking` if the rows that
+    have a value are all of one class, or have no event.
+    """
     fields: list[Any] = [(name, np.int64) for name in ("rows", "positives")]
-    fields += [(name, float) for name in ("excess", *figures, "auc", "median", "p_value")]
+    fields += [(name, float) for name in (*figures, "strength", "median", "p_value")]
     fields += [(name, float, n_cuts) for name in ("low", "high", "cut")]
-    fields += [(name, bool) for name in ("low_is_positive", "is_constant")]
+    fields += [(name, bool) for name in ("low_is_positive", "is_constant", "is_lacking")]
     found = np.zeros(count, np.dtype(fields, align=True))
     found[["low", "high", "cut"]] = np.nan
     return found

@@ -2,23 +2,21 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from bayescut.analyses.result import Cutpoint
+from bayescut.analyses.base import RuleResult
 from bayescut.analyses.screen.table import TableColumns
-from bayescut.analyses.screen.winner import CrossValidated
 from bayescut.core.summary import Statement
 from bayescut.display.screen_wording import caution_text, selection_text
 from bayescut.engine.records import Performance
 
 
-def selected(
-    alone: Cutpoint, columns: TableColumns, rank: int, folds: CrossValidated | None
-) -> Cutpoint:
+def selected(alone: RuleResult, columns: TableColumns, rank: int, folds: Any) -> RuleResult:
     """The feature in a row of the table, with a verdict and figures that allow for its choice.
 
     The best k of m features get intervals that miss k / m times as often as usual. This is
     Benjamini and Yekutieli's (2005) false coverage rate. A feature that is no discovery was not
-    chosen by that rule, and gets Bonferroni's intervals.
+    chosen by that rule, and gets Bonferroni's intervals. `folds` is the winner's `validated`.
     """
     q, is_discovery = float(columns["q_value"][rank]), bool(columns["discovery"][rank])
     share = (rank + 1 if is_discovery else 1) / len(columns["feature"])
@@ -33,7 +31,7 @@ def selected(
 
 
 def _performance(
-    alone: Cutpoint, share: float, folds: CrossValidated | None, text: str, confidence_level: float
+    alone: RuleResult, share: float, folds: Any, text: str, confidence_level: float
 ) -> Performance:
     """The bootstrap cannot see the choice of feature, so only the folds validate a figure."""
     wider = alone.measure(1 - (1 - confidence_level) * share)

@@ -20,6 +20,7 @@ _DIRECTIONS = np.array([[None, None], ["higher", "lower"], ["inside", "outside"]
 def table_columns(
     names: NDArray[Any],
     found: Scan,
+    figures: TableColumns,
     settings: ScreenSettings,
     grades: Mapping[str, tuple[str, ...]],
 ) -> TableColumns:
@@ -36,15 +37,20 @@ def table_columns(
     columns["direction"] = _DIRECTIONS[n_cuts.clip(max=3), 1 * low_is_positive]
     if settings.max_cuts != 1:
         columns |= {"n_cuts": n_cuts, "low_is_positive": low_is_positive}
-    if not settings.is_youden:
-        columns["criterion"] = found["criterion"].copy()
-    columns |= {name: found[name].copy() for name in ("youden", "sensitivity", "specificity")}
-    if settings.prevalence:
-        table = TwoByTwo(found["sensitivity"], found["specificity"], 1, 1, settings.prevalence)
-        columns |= {"ppv": table.ppv, "npv": table.npv}
-    is_lower = np.where(n_cuts > 1, found["auc"] < 0.5, low_is_positive & (n_cuts == 1))
-    columns["auc"] = np.where(is_lower, 1 - found["auc"], found["auc"])
+    columns |= {name: np.array(cells) for name, cells in figures.items()}
     # The running maximum only evens out the last digits of p-values that are ranked as equal.
     q = q_values(p := np.maximum.accumulate(found["p_value"]))
     columns |= {"rows_used": found["rows"].copy(), "p_value": p, "q_value": q}
     return columns | {"discovery": q <= settings.fdr}
+
+
+def class_figures(found: Scan, settings: ScreenSettings) -> TableColumns:
+    """The columns that are of two classes only."""
+    columns = {} if settings.is_youden else {"criterion": found["criterion"]}
+    columns |= {name: found[name] for name in ("youden", "sensitivity", "specificity")}
+    if settings.prevalence:
+        table = TwoByTwo(found["sensitivity"], found["specificity"], 1, 1, settings.prevalence)
+        columns |= {"ppv": table.ppv, "npv": table.npv}
+    n_cuts = np.count_nonzero(~np.isnan(found["cut"]), axis=1)
+    is_lower = np.where(n_cuts > 1, found["auc"] < 0.5, found["low_is_positive"] & (n_cuts == 1))
+    return columns | {"auc": np.where(is_lower, 1 - found["auc"], found["auc"])}

@@ -48,7 +48,7 @@ class Folds:
         it by four standard deviations, which has a chance of about 3e-5 in a fold.
         """
         cohort, share = self.cohort, 0.0
-        for own in (cohort.is_positive, ~cohort.is_positive):
+        for own in filter(np.any, (cohort.is_positive, ~cohort.is_positive)):
             # A fold's share of the variance is about that of its clusters' squared weights.
             weights, clusters = cohort.weights * own, cohort.weighting.clusters
             weights *= weights if clusters is None else np.bincount(clusters, weights)[clusters]
@@ -62,6 +62,8 @@ def make_folds(cohort: Cohort, places: Ints, n_folds: int, seed: int) -> Folds |
     """Deal the `places` of rows or whole clusters into folds. None where they are too few."""
     sizes = np.bincount(strata_of(places, cohort.is_positive) + 1, minlength=3).tolist()
     units, smaller = sum(sizes), sizes[1] + min(sizes[0], sizes[2])
+    if cohort.is_timed:  # there may be no censoring, and only the events tell
+        smaller = sizes[1] + sizes[2]
     count = min(n_folds, smaller)
     if count < 2:
         return None

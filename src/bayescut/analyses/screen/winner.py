@@ -7,10 +7,8 @@ from math import fsum
 import numpy as np
 
 from bayescut.analyses.screen.cuts import place_cuts
-from bayescut.analyses.screen.evidence import evidence_of
 from bayescut.analyses.screen.passes import Passes
-from bayescut.analyses.screen.scan import Scan, scan
-from bayescut.analyses.screen.table import TableColumns
+from bayescut.analyses.screen.scan import scan
 from bayescut.analyses.screen.validation import Folds
 from bayescut.core.blocks import IN_CACHE, blocks
 from bayescut.core.types import Bools, Floats, Interval, Ints
@@ -23,7 +21,7 @@ _FITS_A_FOLD = 8
 # independent rows (Bates, Hastie and Tibshirani 2024). The ratio is set by simulated screens, of
 # which the hardest have many features that are all as good. The benchmark `screen_accuracy`
 # measures the coverage that it gives.
-_ERROR_RATIO = 1.75
+ERROR_RATIO = 1.75
 
 
 @dataclass(frozen=True)
@@ -46,32 +44,32 @@ class CrossValidated:
 
 
 @dataclass(frozen=True)
-class Winner:
-    """The first feature's rule and its apparent performance, which flatters it.
+class First:
+    """The first feature of a screen, with its rule.
 
     Some feature comes first even in noise: `is_discovery` says whether it passed the false
     discovery rate. `tied` names the others with the very same evidence, and `reason` says why there
-    is no cut. `validated` is None with no cut, no folds, or too few rows in a class.
+    is no cut.
     """
 
     feature: str
     rule: Rule
-    youden: float
-    sensitivity: float
-    specificity: float
-    validated: CrossValidated | None
     is_discovery: bool
     tied: tuple[str, ...]
     reason: str | None
 
-    @classmethod
-    def of(cls, columns: TableColumns, found: Scan, rule: Rule, reason: str | None) -> "Winner":
-        """The first of the ranked features, not yet validated."""
-        log, strength = evidence_of(found)
-        name, *tied = columns["feature"][(log == log[0]) & (strength == strength[0])]
-        youden, sensitivity, specificity = found[["youden", "sensitivity", "specificity"]][0].item()
-        verdict = bool(columns["discovery"][0]), tuple(tied), reason
-        return cls(name, rule, youden, sensitivity, specificity, None, *verdict)
+
+@dataclass(frozen=True)
+class Winner(First):
+    """The `First` of two classes, and its apparent performance, which flatters it.
+
+    `validated` is None with no cut, no folds, or too few rows in a class.
+    """
+
+    youden: float
+    sensitivity: float
+    specificity: float
+    validated: CrossValidated | None = None
 
 
 def validate(
@@ -82,10 +80,8 @@ def validate(
     `table` is the winner's on the rows that chose it, with their effective sizes.
     """
     settings, n_splits = passes.settings, folds.held.shape[1]
-    places, splits = _choices(passes, ranked, logs, folds)
-    chosen = fsum(1 / np.bincount(splits)[splits[places == 0]]) / n_splits
-    if not settings.is_scanned:
-        places, splits = _thinned(places, splits, settings.rng)
+    most = None if settings.is_scanned else _FITS_A_FOLD
+    places, splits, chosen = split_winners(passes, ranked, logs, folds, most)
     held_out = _held_out(passes, ranked[places], splits, folds)
     if held_out is None:
         return None
@@ -97,6 +93,17 @@ def validate(
     sensitivity, specificity = validated.tolist()
     figures = sensitivity + specificity - 1, sensitivity, specificity
     return CrossValidated(*figures, chosen, folds.count, n_splits, intervals, level)
+
+
+def split_winners(
+    passes: Passes, ranked: Ints, logs: Floats, folds: Folds, most: int | None
+) -> tuple[Ints, Ints, float]:
+    """`_choices`, with at `most` so many a split, and the share of splits that the first won."""
+    places, splits = _choices(passes, ranked, logs, folds)
+    chosen = fsum(1 / np.bincount(splits)[splits[places == 0]]) / folds.held.shape[1]
+    if most is not None:
+        places, splits = _thinned(places, splits, most, passes.settings.rng)
+    return places, splits, chosen
 
 
 def _choices(passes: Passes, ranked: Ints, logs: Floats, folds: Folds) -> tuple[Ints, Ints]:
@@ -117,12 +124,12 @@ def _choices(passes: Passes, ranked: Ints, logs: Floats, folds: Folds) -> tuple[
     return np.concatenate([first, rest])[tried], splits
 
 
-def _thinned(places: Ints, splits: Ints, seed: int) -> tuple[Ints, Ints]:
+def _thinned(places: Ints, splits: Ints, most: int, seed: int) -> tuple[Ints, Ints]:
     """A random few of the features that tie in each split, since fitting all would be slow."""
     order = np.lexsort([places, splits])
     order = order[np.lexsort([np.random.default_rng([seed, 2]).random(len(order)), splits[order]])]
     turn = np.arange(len(order)) - np.searchsorted(splits[order], splits[order])
-    return places[order[turn < _FITS_A_FOLD]], splits[order[turn < _FITS_A_FOLD]]
+    return places[order[turn < most]], splits[order[turn < most]]
 
 
 def _held_out(passes: Passes, features: Ints, splits: Ints, folds: Folds) -> Floats | None:
@@ -181,7 +188,7 @@ def _intervals(
     figures. A noise feature that is lucky enough to win every fold validates as well as it looks,
     so without evidence against chance they reach down to it.
     """
-    spanned = [_limits(validated, sizes, side * z * _ERROR_RATIO) for side in (-1, 1)]
+    spanned = [_limits(validated, sizes, side * z * ERROR_RATIO) for side in (-1, 1)]
     spanned += [_limits(apparent, sizes, reach) for reach in (0, z)]
     if may_be_noise:
         called = (apparent[0] * sizes[0] + (1 - apparent[1]) * sizes[1]) / sizes.sum()

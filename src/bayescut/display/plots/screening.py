@@ -1,5 +1,6 @@
 """A screen's ranking, and a grid of its best features."""
 
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,12 +13,23 @@ from bayescut.display.plots.key import Key
 from bayescut.display.plots.layout import figure_legend
 from bayescut.display.plots.legend import Entry
 from bayescut.display.plots.marks import condition, set_feature_axis
-from bayescut.display.plots.style import GREEN, GREY, INK, axes, class_colours, literal, sheet
+from bayescut.display.plots.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    VERMILION,
+    axes,
+    class_colours,
+    literal,
+    sheet,
+)
 from bayescut.display.screen_wording import shown_text
 
 if TYPE_CHECKING:
     from bayescut.analyses.screen.leaders import Leader
-    from bayescut.analyses.screen.result import Screening
+    from bayescut.analyses.screen.result import Screened, Screening
+    from bayescut.analyses.screen.risks.result import RiskScreening
     from bayescut.analyses.screen.winner import Winner
 
 _FEWEST_DRAWN, _MOST_DRAWN = 20, 100
@@ -27,36 +39,57 @@ def plot_ranking(
     found: "Screening", ax: Axes | None = None, count: int | None = None, label: str | None = None
 ) -> Axes:
     """The best features' Youden indexes, beside what to expect of the winner on new rows."""
+    key, top = _plot_ranking(found, "youden", ax, count, label)
+    limits = 1.08 * np.array(_plot_validation(key, found.winner, top - 0.5))
+    ends = [*key.ax.get_xlim(), *limits]
+    key.ax.set_xlim(min(ends), max(ends))
+    outcome = f"{found.outcome} = {found.positive}"
+    key.ax.set_xlabel(literal(f"Youden index on these rows, for {outcome}"))
+    key.draw()
+    return key.ax
+
+
+def plot_risk_ranking(
+    found: "RiskScreening", ax: Axes | None, count: int | None, label: str | None
+) -> Axes:
+    """The best features' largest log-rank statistics."""
+    key, _ = _plot_ranking(found, "statistic", ax, count, label)
+    key.ax.set_xlabel("Largest log-rank statistic (z) of any cut")
+    key.draw()
+    return key.ax
+
+
+def _plot_ranking(
+    found: "Screened", column: str, ax: Axes | None, count: int | None, label: str | None
+) -> tuple[Key, float]:
+    """A row for each of the best features, with a dot at its figure. Returns the first row's y."""
     if count is None:
         count = min(max(len(found.discoveries), _FEWEST_DRAWN), _MOST_DRAWN)
     count = min(whole_number("count", count, 1, 200), found.n_features)
     key = Key(ax := axes(ax, (6.4, 2.2 + 0.22 * count)), label, found.outcome)
-    names, youden, q, is_found, cuts = (
-        found.columns[name][:count] for name in ("feature", "youden", "q_value", "discovery", "cut")
+    names, values, q, is_found, cuts = (
+        found.columns[name][:count] for name in ("feature", column, "q_value", "discovery", "cut")
     )
-    youden, fdr = np.nan_to_num(youden), found.options.fdr
+    values, fdr = np.nan_to_num(values), found.options.fdr
     figures = [
         f"q = {value:.2g}, no cut" if np.isnan(cut) else f"q = {value:.2g}"
         for value, cut in zip(q, cuts, strict=True)
     ]
     y = key.rows(names, figures, above=0.5)
-    ax.hlines(y, 0, youden, color=GREY, linewidth=0.6)
+    ax.hlines(y, 0, values, color=GREY, linewidth=0.6)
     key.colours = key.colours if key.earlier else [GREEN]
     for rows, edge, face, text in (
         (is_found, key.colour(), key.colour(), f"discovery (q ≤ {fdr:g})"),
         (~is_found, key.accent(GREY), "white", f"could be chance (q > {fdr:g})"),
     ):
         if rows.any():
-            [dots] = ax.plot(youden[rows], y[rows], "o", color=edge, mfc=face, clip_on=False)
+            [dots] = ax.plot(values[rows], y[rows], "o", color=edge, mfc=face, clip_on=False)
             key.add(dots, text)
-    shown = [0.0, *youden, *_plot_validation(key, found.winner, y[0] - 0.5)]
     ax.axvline(0, color=GREY, linewidth=0.8)
-    ax.set_xlim(1.08 * min(shown), 1.08 * max(shown) or 1)
-    ax.set_xlabel(literal(f"Youden index on these rows, for {found.outcome} = {found.positive}"))
+    ax.set_xlim(1.08 * min(0, *values), 1.08 * max(0, *values) or 1)
     ax.tick_params(axis="y", length=0)
     key.title = shown_text(found, count)
-    key.draw()
-    return ax
+    return key, y[0]
 
 
 def _plot_validation(key: Key, winner: "Winner", y: float) -> tuple[float, ...]:
@@ -77,33 +110,65 @@ def _plot_validation(key: Key, winner: "Winner", y: float) -> tuple[float, ...]:
 
 def plot_leaders(found: "Screening", figure: Figure | None = None) -> Figure:
     """A panel for each of the best features."""
+    labels = found.negative, found.positive
+    colours, figure = class_colours(labels), figure or _sheet(found)
+    for place, key in enumerate(
+        _panels(found, figure, "Youden {:z.2f}", "youden", "Share of the class")
+    ):
+        is_found = found.columns["discovery"][place]
+        _plot_leader(key, found.leaders[place], colours, INK if is_found else GREY)
+    names = [literal(f"{found.outcome} = {label}") for label in labels]
+    _legend(found, figure, map(Entry, key.ax.patches, names))
+    return figure
+
+
+def plot_risk_leaders(found: "RiskScreening", figure: Figure | None = None) -> Figure:
+    """The Kaplan-Meier curves of each of the best features' groups."""
+    labels = found.negative, found.positive
+    colours, figure, lines = (BLUE, VERMILION), figure or _sheet(found), {}
+    for place, key in enumerate(_panels(found, figure, "z = {:.2f}", "statistic", "Event-free")):
+        ax, leader = key.ax, found.leaders[place]
+        for is_high, (times, survival) in leader.curves.items():
+            look: dict[str, Any] = {"color": colours[is_high], "ls": "-" if is_high else "--"}
+            [lines[is_high]] = ax.step(times, survival, where="post", linewidth=1.2, **look)
+        ax.set(xlim=(0, leader.study.follow_up.time.max() or 1), ylim=(-0.02, 1.02))
+        ax.set_xlabel(literal(leader.study.time_name), fontsize=8)
+        _style_panel(ax)
+    _legend(found, figure, (Entry(line, str(labels[high])) for high, line in sorted(lines.items())))
+    return figure
+
+
+def _grid(found: "Screened") -> tuple[int, int]:
     count = len(found.leaders)
     columns = 2 if count == 4 else min(count, 3)
-    rows = -(-count // columns)
-    if figure is None:
-        figure = sheet((1 + 2.7 * columns, 0.8 + 2.15 * rows))
-    labels = found.negative, found.positive
-    colours = class_colours(labels)
+    return -(-count // columns), columns
+
+
+def _sheet(found: "Screened") -> Figure:
+    rows, columns = _grid(found)
+    return sheet((1 + 2.7 * columns, 0.8 + 2.15 * rows))
+
+
+def _panels(
+    found: "Screened", figure: Figure, form: str, column: str, ylabel: str
+) -> Iterator[Key]:
+    """A panel to draw each leader in. Its title has the rule, and a `column` in this `form`."""
+    rows, columns = _grid(found)
     grid = figure.add_gridspec(rows, columns)
     for place, leader in enumerate(found.leaders):
-        key = Key(ax := figure.add_subplot(grid[place]))
-        is_found = found.columns["discovery"][place]
-        _plot_leader(key, leader, colours, INK if is_found else GREY)
-        youden, q, rule = (
-            found.columns["youden"][place],
-            found.columns["q_value"][place],
-            leader.rule,
-        )
+        yield (key := Key(ax := figure.add_subplot(grid[place])))
+        rule, q = leader.rule, found.columns["q_value"][place]
         title = literal(condition(rule, rule.positive) or f"{rule.feature} (no cut)")
-        index = f"Youden {youden:z.2f}, " if rule.cuts else ""
-        verdict = "discovery" if is_found else "could be chance"
+        index = f"{form.format(found.columns[column][place])}, " if rule.cuts else ""
+        verdict = "discovery" if found.columns["discovery"][place] else "could be chance"
         ax.set_title(f"{title}\n{index}q = {q:.2g}\n{verdict}", fontsize=9)
-        ax.set_ylabel("" if place % columns else "Share of the class", fontsize=9)
+        ax.set_ylabel("" if place % columns else ylabel, fontsize=9)
         key.draw(legend=False)
-    names = [literal(f"{found.outcome} = {label}") for label in labels]
-    entries = [Entry(None, shown_text(found, count), is_caution=True)]
-    figure_legend(figure, [*entries, *map(Entry, ax.patches, names)], "upper")
-    return figure
+
+
+def _legend(found: "Screened", figure: Figure, entries: Iterable[Entry]) -> None:
+    shown = Entry(None, shown_text(found, len(found.leaders)), is_caution=True)
+    figure_legend(figure, [shown, *entries], "upper")
 
 
 def _plot_leader(key: Key, leader: "Leader", colours: list[str], ink: str) -> None:
@@ -117,6 +182,11 @@ def _plot_leader(key: Key, leader: "Leader", colours: list[str], ink: str) -> No
     set_feature_axis(key, axis, "")
     remarks = ["log scale"] if axis.log else []
     ax.set_xlabel("; ".join([*remarks, *(entry.text for entry in key.entries)]), fontsize=7)
+    _style_panel(ax)
+
+
+def _style_panel(ax: Axes) -> None:
+    ax.tick_params(which="both", labelsize=8)
     ax.spines[["top", "right"]].set_visible(False)
     ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5]))
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))

@@ -80,7 +80,9 @@ def _facts(result: Cutpoint) -> Iterator[tuple[str, str, str]]:
         )
     sizes = result.study.sizes
     classes = f"{sizes.positives:,} positive, {sizes.negatives:,} negative"
-    yield "Rows used", f"{sizes.positives + sizes.negatives:,}", classes
+    if censored := result.study.observations - sizes.positives - sizes.negatives:
+        classes += f", {censored:,} censored"
+    yield "Rows used", f"{result.study.observations:,}", classes
 
 
 def _sections(result: Cutpoint, comparison: Comparison[Cutpoint] | None) -> Iterator[Section]:

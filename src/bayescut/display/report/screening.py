@@ -1,5 +1,6 @@
 """The report of a screen."""
 
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from bayescut.core.output import check_target
@@ -10,65 +11,94 @@ from bayescut.display.report.calls import Variable, call, data
 from bayescut.display.report.citing import Citations, exclusions, software
 from bayescut.display.report.figures import narrow_axes, picture
 from bayescut.display.report.methods import settings_arguments
-from bayescut.display.report.page import REPORT_SUFFIXES, Code, Page, Prose, Section, rows_section
-from bayescut.display.screen_wording import limits_text, shown_text, weighting_text
+from bayescut.display.report.page import REPORT_SUFFIXES, Code, Page, Section, rows_section
+from bayescut.display.risk_wording import ratio
+from bayescut.display.screen_wording import (
+    limits_text,
+    ratio_limits,
+    risk_remark,
+    shown_text,
+    weighting_text,
+)
 from bayescut.display.wording import figure, misfit_text, observed_text
 from bayescut.io.kinds import OutcomeKind
 from bayescut.io.options import File
 from bayescut.outcomes.survival import horizon
 
 if TYPE_CHECKING:
-    from bayescut.analyses.screen.result import Screening
+    from bayescut.analyses.screen.result import Screened, Screening
+    from bayescut.analyses.screen.risks.result import RiskScreening
+    from bayescut.analyses.screen.risks.winner import ValidatedRatio
+    from bayescut.analyses.screen.winner import CrossValidated
 
 _LISTED = 50
 _MEANINGS = {"X": "features", "y": "labels", "data": "table", "labels": "table of labels"}
 
 
-@off_screen()
 def write_report(found: "Screening", path: FilePath) -> None:
+    positive, validated = found.study.class_name(True), found.winner.validated
+    facts = [("The best's Youden index", figure(found.winner.youden, 2), "on these rows")]
+    if validated:
+        limits = limits_text(validated, "youden")
+        facts.append(("Cross-validated", figure(validated.youden, 2), limits))
+    captions = (
+        "Features by evidence. Each index is flattered by the rows that chose its cut.",
+        f"Each class's values, with the cut. A title says when {positive} is called.",
+    )
+    notes, aside = list(filter(None, [misfit_text(found.shape)])), observed_text(found.observed)
+    _write(found, path, facts, captions, _class_methods(found), notes=notes, aside=aside)
+
+
+def write_risk_report(found: "RiskScreening", path: FilePath) -> None:
+    facts = [("The best's hazard ratio", ratio(found.winner.hazard_ratio), "on these rows")]
+    if validated := found.winner.validated:
+        facts.append(("Cross-validated", ratio(validated.hazard_ratio), ratio_limits(validated)))
+    captions = (
+        "Features by evidence. Each statistic is flattered by the rows that chose its cut.",
+        "Kaplan-Meier curves of each feature's groups. A title says when the risk is high. The "
+        "curves lie further apart than they would on new rows.",
+    )
+    _write(found, path, facts, captions, _risk_methods(found), aside=risk_remark(found))
+
+
+@off_screen()
+def _write(
+    found: "Screened",
+    path: FilePath,
+    facts: list[tuple[str, str, str]],
+    captions: tuple[str, str],
+    methods: Iterable[str | Statement],
+    **remarks: Any,
+) -> None:
     """The ranking, the best features, what was left out, and the methods."""
     check_target(path, REPORT_SUFFIXES, found.sources)
     source = found.sources[0] if found.sources else None
-    positive = found.study.class_name(True)
-    caption = f"Each class's values, with the cut. A title says when {positive} is called."
-    grid = picture(found.plot_top(), "best-features", caption)
-    sections = [_ranking(found), Section("The first features", [grid])]
+    grid = picture(found.plot_top(), "best-features", captions[1])
+    sections = [_ranking(found, captions[0]), Section("The first features", [grid])]
     if found.analyses:
         sections.append(Section("Full analyses", [a.summary() for a in found.analyses.values()]))
     sections += _skipped(found)
     sections += [rows_section(found.rows, source, [*weighting_text(found), *found.notes])]
-    sections += [Section("Methods", [_methods(found), _call(found)])]
+    prose = Citations().prose([*methods, *_top_methods(found), software(found.options.rng)])
+    if not (found.winner.is_discovery and found.winner.rule.cuts):
+        facts = [("Least q-value", f"{found.columns['q_value'][0]:.2g}", "of any feature")]
     Page(
         kind="Screening report",
         subject=found.outcome,
         headline=found.headline,
         verdict=found.winner_text(),
         supported=bool(found.discoveries),
-        facts=_facts(found),
-        notes=list(filter(None, [misfit_text(found.shape)])),
-        aside=observed_text(found.observed),
-        sections=sections,
+        facts=[
+            ("Features", f"{found.n_features:,}", f"{len(found.skipped):,} more skipped"),
+            ("Discoveries", f"{len(found.discoveries):,}", f"with q at most {found.options.fdr:g}"),
+            *facts,
+        ],
+        sections=[*sections, Section("Methods", [prose, _call(found)])],
+        **remarks,
     ).write(path, found.sources)
 
 
-def _facts(found: "Screening") -> list[tuple[str, str, str]]:
-    winner, rate = found.winner, found.options.fdr
-    facts = [
-        ("Features", f"{found.n_features:,}", f"{len(found.skipped):,} more skipped"),
-        ("Discoveries", f"{len(found.discoveries):,}", f"with q at most {rate:g}"),
-    ]
-    if not (winner.is_discovery and winner.rule.cuts):
-        return [*facts, ("Least q-value", f"{found.columns['q_value'][0]:.2g}", "of any feature")]
-    facts.append(("The best's Youden index", figure(winner.youden, 2), "on these rows"))
-    if validated := winner.validated:
-        facts.append(
-            ("Cross-validated", figure(validated.youden, 2), limits_text(validated, "youden"))
-        )
-    return facts
-
-
-def _ranking(found: "Screening") -> Section:
-    caption = "Features by evidence. Each index is flattered by the rows that chose its cut."
+def _ranking(found: "Screened", caption: str) -> Section:
     reading = "p allows for the search over cuts, and q for the number of features."
     if found.options.n_permutations:
         reading += " Family p is the chance that noise alone gives any feature so small a p."
@@ -86,7 +116,7 @@ def _verdict_first(table: Table) -> Table:
     return Table(header, rows)
 
 
-def _skipped(found: "Screening") -> list[Section]:
+def _skipped(found: "Screened") -> list[Section]:
     # A reason may quote a cell, such as a patient's name, which a report must not hold.
     rows = [[name, reason.partition(":")[0]] for name, reason in found.skipped.items()]
     more = f"And {len(rows) - _LISTED:,} more." if len(rows) > _LISTED else ""
@@ -94,57 +124,109 @@ def _skipped(found: "Screening") -> list[Section]:
     return [Section("Skipped", [table, more])] if rows else []
 
 
-def _methods(found: "Screening") -> Prose:
-    options, validated, sample = found.options, found.winner.validated, found.study.sample
-    test = "permutation p-value of that index (the Kolmogorov-Smirnov statistic) or a bound on it"
-    if not (is_simple := found.cohort.is_simple):
-        test = "p-value of a score test of that index that allows for weights and clusters"
-    had = f"{found.outcome} = {found.positive}"
-    if follow_up := found.cohort.follow_up:
-        had = f"the {found.positive}"
-    sentences: list[str | Statement] = [
+def _opening(found: "Screened", had: str) -> Iterator[str | Statement]:
+    yield (
         f"We screened {found.n_features:,} features in {len(found.cohort.is_positive):,} "
-        f"observations, of which {found.cohort.is_positive.sum():,} had {had}.",
-        *exclusions(found.rows),
-        *weighting_text(found),
-        *(horizon.methods(follow_up) if follow_up else ()),
-        "Each feature was treated alike, without its own missing values.",
-        *found.choice.methods,
-        *(found.shape.methods if found.shape else ()),
-        *(["That check was of the first feature only."] if found.shape else []),
-        "Features were ranked by p-value, and equal p-values by the largest observed Youden index.",
-        f"Each p-value is the {test}, and so allows for the search over cuts.",
-        Statement(f"The false discovery rate was controlled at {options.fdr * 100:g}%.", ("fdr",)),
-    ]
-    if options.n_permutations:
-        draws = "permutations of the labels" if is_simple else "random sign flips of the scores"
-        text = f"the least p-value in each of {options.n_permutations:,} {draws}"
-        sentences.append(Statement(f"Family-wise p-values came from {text}.", ("min-p",)))
-    if validated:
-        units = " of whole clusters" if sample.design and sample.design.is_clustered else ""
-        sizes = "" if sample.is_simple else " on effective sample sizes"
-        folds = (
-            f"The best rule was assessed by stratified {validated.n_folds}-fold cross-validation"
-            f"{units} ({validated.n_splits} held-out folds in all), with the feature and its rule "
-            "chosen again in each."
+        f"observations, of which {found.cohort.is_positive.sum():,} had {had}."
+    )
+    yield from (*exclusions(found.rows), *weighting_text(found))
+    if follow_up := found.cohort.follow_up:
+        yield from horizon.methods(follow_up)
+        yield (
+            f"A feature was skipped if no cut-off left {100 * found.options.min_share:g}% of the "
+            "observations on each side."
         )
+    yield "Each feature was treated alike, without its own missing values."
+
+
+def _control(found: "Screened", is_permuted: bool, permuted: str) -> Iterator[Statement]:
+    options = found.options
+    yield Statement(f"The false discovery rate was controlled at {options.fdr * 100:g}%.", ("fdr",))
+    if options.n_permutations:
+        draws = (
+            f"permutations of the {permuted}" if is_permuted else "random sign flips of the scores"
+        )
+        text = f"the least p-value in each of {options.n_permutations:,} {draws}"
+        yield Statement(f"Family-wise p-values came from {text}.", ("min-p",))
+
+
+def _folds(found: "Screened", validated: "CrossValidated | ValidatedRatio") -> Statement:
+    design = found.study.sample.design
+    units = " of whole clusters" if design and design.everyone.is_clustered else ""
+    return Statement(
+        f"The best rule was assessed by stratified {validated.n_folds}-fold cross-validation"
+        f"{units} ({validated.n_splits} held-out folds in all), with the feature and its rule "
+        "chosen again in each.",
+        ("selection",),
+    )
+
+
+def _class_methods(found: "Screening") -> Iterator[str | Statement]:
+    test = "permutation p-value of that index (the Kolmogorov-Smirnov statistic) or a bound on it"
+    if not found.cohort.is_simple:
+        test = "p-value of a score test of that index that allows for weights and clusters"
+    had = "the" if found.cohort.follow_up else f"{found.outcome} ="
+    yield from (*_opening(found, f"{had} {found.positive}"), *found.choice.methods)
+    if found.shape:
+        yield from found.shape.methods
+        yield "That check was of the first feature only."
+    yield (
+        "Features were ranked by p-value, and equal p-values by the largest observed Youden index."
+    )
+    yield f"Each p-value is the {test}, and so allows for the search over cuts."
+    yield from _control(found, found.cohort.is_simple, "labels")
+    if validated := found.winner.validated:
+        yield _folds(found, validated)
+        sizes = "" if found.study.sample.is_simple else " on effective sample sizes"
         widened = f"Its intervals are score intervals{sizes}, widened as calibrated by simulation."
-        sentences += [Statement(folds, ("selection",)), Statement(widened, ("wilson",))]
+        yield Statement(widened, ("wilson",))
+
+
+def _risk_methods(found: "RiskScreening") -> Iterator[str | Statement]:
+    study, direction = found.study, found.options.direction
+    is_permuted = found.cohort.is_simple and study.follow_up.entry is None
+    yield from _opening(found, f"the event ({study.event_name}), timed by {study.time_name}")
+    side = "" if direction == "auto" else f", with {direction} values specified as high risk"
+    yield Statement(
+        "We sought the cut-off that would maximise the standardised log-rank statistic"
+        f"{side}, by {found.method_description}. In the terms of REMARK, no cut-off was "
+        "prespecified.",
+        ("maxstat", "remark"),
+    )
+    robust = "where censoring depended on the feature" if is_permuted else "throughout"
+    yield (
+        "Features were ranked by the p-value of their largest statistic, which allows for the "
+        "search over cut-offs. It came from a saddlepoint approximation to the permutation "
+        f"distribution, with robust variances {robust}."
+    )
+    yield from _control(found, is_permuted, "log-rank scores")
+    if validated := found.winner.validated:
+        yield _folds(found, validated)
+        yield Statement(
+            "The validated hazard ratio is that of Cox regression on the held-out calls, and its "
+            "interval was widened as calibrated by simulation.",
+            ("cox",),
+        )
+
+
+def _top_methods(found: "Screened") -> Iterator[Statement]:
     if count := len(found.analyses):
         first = "feature was" if count == 1 else f"{count:,} features were"
-        text = (
-            f"The first {first} also analysed in full, with {options.n_resamples:,} bootstrap "
-            "resamples, and with intervals of performance that were widened for the selection."
+        yield Statement(
+            f"The first {first} also analysed in full, with {found.options.n_resamples:,} "
+            "bootstrap resamples, and with intervals of performance that were widened for the "
+            "selection.",
+            ("fcr",),
         )
-        sentences.append(Statement(text, ("fcr",)))
-    return Citations().prose([*sentences, software(options.rng)])
 
 
-def _call(found: "Screening") -> Code:
+def _call(found: "Screened") -> Code:
     given = {name: _stated(name, value) for name, value in found.given.items()}
     arguments, options = [given.pop("X"), given.pop("y")], settings_arguments(found.options)
     if not found.options.top:
         del options["n_resamples"]
+    if found.cohort.is_timed:
+        del options["criterion"]
     given["positive"] = None if found.cohort.follow_up else found.positive
     return call("screen", arguments, given | options)
 

@@ -1,5 +1,7 @@
 """Log-rank scores, and the log-rank test of groups that were not chosen from the rows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bayescut.core.types import Floats
@@ -15,11 +17,13 @@ def logrank_scores(sets: RiskSets, weights: Floats) -> Floats:
     return scores
 
 
-def maxstat_scores(sets: RiskSets, time: Floats) -> Floats:
+def maxstat_scores(sets: RiskSets, time: Floats, present: Floats | None = None) -> Floats:
     """The log-rank scores of Hothorn and Lausen (2003), for unweighted rows that enter at once.
 
     They differ only where times are tied: each tied death is taken as the last of them.
+    `present` is 1 for a row that takes part and otherwise 0, and may be shaped (..., rows).
     """
-    outlive = len(time) - np.searchsorted(np.sort(time), sets.times, "right")
-    scores: Floats = sets.died - sets.while_at_risk(sets.deaths(np.ones(len(time))) / (outlive + 1))
+    present = np.ones(len(time)) if present is None else present
+    outlive = replace(sets, last=np.searchsorted(sets.times, time)).at_risk(present)
+    scores: Floats = sets.died - sets.while_at_risk(sets.deaths(present) / (outlive + 1))
     return scores

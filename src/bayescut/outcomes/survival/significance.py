@@ -16,7 +16,7 @@ from bayescut.outcomes.survival.kaplan_meier import RiskSets
 from bayescut.outcomes.survival.logrank import logrank_scores
 from bayescut.outcomes.survival.study import SurvivalStudy
 
-_UNEVEN_FOLLOW_UP = 0.01  # the p-value below which censoring is taken to depend on the marker
+UNEVEN_FOLLOW_UP = 0.01  # the p-value below which censoring is taken to depend on the marker
 
 
 def search_test(study: SurvivalStudy, split: Split) -> SearchTest:
@@ -30,7 +30,7 @@ def search_test(study: SurvivalStudy, split: Split) -> SearchTest:
         return replace(test, is_robust=True)
     censoring = logrank_scores(RiskSets.of(own.time, ~own.event, early=own.event), test.weights)
     check = replace(test, scores=censoring, split=replace(split, direction="auto"))
-    return replace(test, is_robust=check.p_value(NullTails.normal()) < _UNEVEN_FOLLOW_UP)
+    return replace(test, is_robust=check.p_value(NullTails.normal()) < UNEVEN_FOLLOW_UP)
 
 
 def rule_significance(grouping: Grouping, confidence_level: float) -> Significance:

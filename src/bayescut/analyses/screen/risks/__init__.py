@@ -1,0 +1,1 @@
+"""A screen of many features for risk groups, by the log-rank statistic."""

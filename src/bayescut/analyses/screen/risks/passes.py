@@ -1,0 +1,175 @@
+"""The passes of a screen for risk groups: the scan, the folds and the shuffles."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayescut.analyses.risk_groups.options import risk_method
+from bayescut.analyses.scored import ScoredSearch
+from bayescut.analyses.screen.cohort import Cohort
+from bayescut.analyses.screen.cuts import skip_depleted, skip_lopsided
+from bayescut.analyses.screen.options import ScreenSettings
+from bayescut.analyses.screen.passes import Passes
+from bayescut.analyses.screen.risks.evidence import GRID, Null, Testing, interpolated
+from bayescut.analyses.screen.risks.statistics import Chunk, RowScores, chunks
+from bayescut.analyses.screen.scan import FeatureValues, Scan, is_usable, new_records
+from bayescut.analyses.screen.validation import Folds
+from bayescut.core.types import Floats, Ints
+from bayescut.engine.maximal import NullTails
+from bayescut.engine.scored import Split
+from bayescut.engine.search import NO_CUT, largest
+from bayescut.engine.standardised import best_gap
+from bayescut.io.numbers import widen
+from bayescut.io.records import Matrix
+from bayescut.outcomes.survival.study import SurvivalStudy
+from bayescut.rules.printing import midpoint
+
+_ALWAYS_THOROUGH = 200  # features
+_TYPICAL_WINNER = np.array([4.0])  # the statistic at which features' numbers of cuts are compared
+
+
+@dataclass(frozen=True, eq=False)
+class RiskPasses(Passes):
+    @cached_property
+    def scores(self) -> RowScores:
+        return RowScores(self.cohort, self.cohort.weights)
+
+    @cached_property
+    def testing(self) -> Testing:
+        is_thorough, settings = len(self.source.matrix.names) <= _ALWAYS_THOROUGH, self.settings
+        return Testing.of(self.scores, settings.min_share, settings.direction, is_thorough)
+
+    def _scanning(self) -> Callable[[FeatureValues], tuple[Scan, NDArray[Any]]]:
+        return partial(scan_block, scores=self.scores, settings=self.settings, test=self.testing)
+
+    def _complete(self, found: Scan) -> None:
+        """Each block has found all its p-values."""
+
+    def _in_folds(self, folds: Folds, to_beat: Floats | None) -> Callable[[FeatureValues], Floats]:
+        return partial(_fold_evidence, self.scores, self.testing.null, folds.held)
+
+    def _in_shuffles(self, places: Ints) -> Callable[[FeatureValues], Floats]:
+        null = self.testing.null
+        if self.scores.is_robust:  # scores with random signs are not skewed
+            null = replace(null, tails=NullTails.normal())
+        return partial(_permutation_minima, self.scores, null, places, self.settings)
+
+
+def risk_study(
+    cohort: Cohort, values: Floats, name: str = "x", matrix: Matrix | None = None
+) -> SurvivalStudy:
+    """One feature as `cutpoint` would read it."""
+    assert cohort.follow_up is not None
+    follow_up = cohort.follow_up.of_rows(~np.isnan(values))
+    return SurvivalStudy.of(cohort.feature(values, name, matrix), follow_up)
+
+
+def search_of(study: SurvivalStudy, settings: ScreenSettings) -> ScoredSearch:
+    name, split = settings.method.name, Split(1, settings.min_share, settings.direction)
+    return ScoredSearch(study, study.scores_for(name), risk_method(name), split)
+
+
+def scan_block(
+    values: FeatureValues, scores: RowScores, settings: ScreenSettings, test: Testing | None = None
+) -> tuple[Scan, NDArray[Any]]:
+    """The record of each column, and why any is skipped. Without a `test` there is no p-value."""
+    found = new_records(values.shape[1], figures=["statistic", "high_share"])
+    reasons, has_cut = np.full(len(found), None), np.zeros((len(found), 1), bool)
+    found["p_value"] = 1
+    for places, chunk, ordered in chunks(values, scores, settings.min_share):
+        found[places] = _records(found[places], chunk, ordered, settings, test)
+        has_cut[places, 0] = chunk.n_cuts > 0
+    for name in ("low", "high"):  # the search used only the order, which widening keeps
+        found[name] = widen(found[name].astype(values.dtype))
+    reasons[found["is_lacking"]] = "no events among its values"
+    skip_lopsided(found, reasons, has_cut, settings)
+    if scores.cohort.weighting.clusters is not None and test:
+        skip_depleted(found, reasons, values, scores.cohort)
+    with np.errstate(invalid="ignore"):
+        found["cut"] = midpoint(found["low"], found["high"])
+    is_endless = np.isinf(found["low"][:, 0]) | np.isinf(found["high"][:, 0])
+    for column in np.flatnonzero(is_usable(found) & (is_endless | (not settings.is_scanned))):
+        cohort = scores.cohort  # a fold may hold fewer clusters than a test needs
+        unchecked = replace(cohort, weighting=replace(cohort.weighting, clusters=None))
+        study = risk_study(cohort if test else unchecked, widen(values[:, column]))
+        _fit(found[column], study, settings)
+    return found, reasons
+
+
+def _records(
+    found: Scan, chunk: Chunk, ordered: Floats, settings: ScreenSettings, test: Testing | None
+) -> Scan:
+    weights, each = chunk.scores.weights, np.arange(len(found))
+    picks = best_gap(chunk.statistics(chunk.scores.of_search), settings.direction)
+    gap, rows = picks.index[:, 0], np.count_nonzero(weights, axis=-1)
+    has_cut, below = gap != NO_CUT, np.broadcast_to(chunk.shares, chunk.is_cut.shape)[each, gap]
+    found["rows"], found["is_lacking"] = rows, weights @ chunk.scores.follow_up.event == 0
+    found["statistic"], found["strength"] = picks.score.clip(0), picks.score.clip(0).round(9)
+    found["low_is_positive"] = picks.low_is_positive & has_cut
+    found["high_share"] = np.where(
+        has_cut, np.where(picks.low_is_positive, below, 1 - below), np.nan
+    )
+    for name, at in (("low", gap), ("high", gap + 1)):
+        found[name][:, 0] = np.where(has_cut, ordered[each, at], np.nan)
+    found["median"] = ordered[each, rows // 2]
+    found["is_constant"] = ordered[:, 0] == ordered[each, rows - 1]
+    if test:
+        found["p_value"] = test.p_values(chunk, found["statistic"])
+    return found
+
+
+def _fit(record: np.void, study: SurvivalStudy, settings: ScreenSettings) -> None:
+    """Place one feature's cut as `cutpoint` does. Its statistic stays the largest observed."""
+    rules = search_of(study, settings).estimate.rules
+    record["cut"], record["low_is_positive"], record["high_share"] = np.nan, False, np.nan
+    for cut in rules.first_cuts:
+        record["cut"], record["low_is_positive"] = cut, rules.low_is_positive[0]
+        record["low"], record["high"] = study.sample.gap(cut)
+        is_high = (study.sample.values < cut) == rules.low_is_positive[0]
+        record["high_share"] = np.average(is_high, weights=study.design.weights)
+
+
+def _fold_evidence(scores: RowScores, null: Null, held: Any, values: FeatureValues) -> Floats:
+    """About the log p-value, and the statistic, on the rows each split keeps: (2, columns, splits).
+
+    A feature's p-value is about exp(-z^2 / 2), times a number that grows with its cuts. The
+    held rows keep their places and get a score of zero, so that the features are sorted only once.
+    """
+    statistics, offsets = np.zeros((values.shape[1], held.shape[1])), np.zeros(values.shape[1])
+    untied, shared = null.untied(_TYPICAL_WINNER), [scores.without(rows) for rows in held.T]
+    for places, chunk, _ in chunks(values, scores, null.min_share):
+        offsets[places] = null.curves(chunk, _TYPICAL_WINNER, untied)[:, 0]
+        for split, rows in enumerate(held.T):
+            kept = shared[split] if chunk.scores is scores else chunk.scores.without(rows)
+            statistics[places, split] = largest(chunk.tested(kept.of_test), null.direction)
+    logs = offsets[:, None] + (_TYPICAL_WINNER**2 - statistics**2) / 2
+    return np.array([logs.clip(max=0), statistics]).round(9)
+
+
+def _permutation_minima(
+    scores: RowScores, null: Null, places: Ints, settings: ScreenSettings, values: FeatureValues
+) -> Floats:
+    """The least log p-value of any column in each shuffle, after Westfall and Young (1993).
+
+    Every column sees the same shuffles of the scores. Where rows cannot trade scores, the sign of
+    each row's or cluster's is drawn instead.
+    """
+    minima, by_place = np.zeros(settings.n_permutations), scores.of_test[np.argsort(places)]
+    for _, chunk, _ in chunks(values, scores, null.min_share):
+        rng, own = np.random.default_rng([settings.rng, 1]), chunk.scores
+        best = np.empty((len(minima), len(chunk.order)))
+        for draw in range(len(minima)):
+            if own.is_robust:
+                drawn = own.of_test * rng.choice([-1, 1], places.max() + 1)[places]
+                drawn /= np.where(own.weights > 0, own.weights, 1)
+            else:
+                drawn = rng.permutation(by_place)[places]
+            best[draw] = largest(chunk.tested(own.unit(drawn)), null.direction)
+        curves = null.curves(chunk, GRID[::4], null.on_grid[::4])
+        for statistics, logs in zip(best.T, curves, strict=True):
+            np.minimum(minima, interpolated(statistics, logs, GRID[::4]), out=minima)
+    return minima

@@ -1,0 +1,171 @@
+"""The standardised log-rank statistic at every cut of many features.
+
+The scores and the tests are those of one marker's risk groups. Features with no missing value share
+one set of scores, and each of the others has scores of its own rows.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bayescut.analyses.screen.cohort import Cohort
+from bayescut.analyses.screen.scan import FeatureValues, sort_features
+from bayescut.core.blocks import IN_CACHE, blocks
+from bayescut.core.types import Bools, Floats, Ints
+from bayescut.engine.design import null_variances
+from bayescut.engine.search import running_sums
+from bayescut.engine.standardised import is_allowed, shares_below, unit_scores
+from bayescut.io.survival import FollowUp
+from bayescut.outcomes.survival.kaplan_meier import RiskSets
+from bayescut.outcomes.survival.logrank import logrank_scores, maxstat_scores
+
+
+@dataclass(frozen=True, eq=False)
+class RowScores:
+    """The `unit_scores` of a cohort under `weights`, shaped (rows,) or (features, rows).
+
+    A row with no weight has a missing value.
+    """
+
+    cohort: Cohort
+    weights: Floats
+
+    @property
+    def follow_up(self) -> FollowUp:
+        assert self.cohort.follow_up is not None
+        return self.cohort.follow_up
+
+    @property
+    def is_robust(self) -> bool:
+        """Whether the rows are not exchangeable, whatever the feature."""
+        return not self.cohort.is_simple or self.follow_up.entry is not None
+
+    @cached_property
+    def _sets(self) -> RiskSets:
+        return RiskSets.of(self.follow_up.time, self.follow_up.event, self.follow_up.entry)
+
+    def without(self, rows: Bools) -> "RowScores":
+        return RowScores(self.cohort, self.weights * ~rows)
+
+    def unit(self, scores: Floats) -> Floats:
+        """The variance's correction n / (n - 1) counts only the rows that have a value."""
+        total, own = self.weights.shape[-1], np.count_nonzero(self.weights, -1, keepdims=True)
+        correction = (own - 1) / own.clip(1) * total / max(total - 1, 1)
+        scaled: Floats = unit_scores(scores, self.weights) * np.sqrt(correction)
+        return scaled
+
+    @cached_property
+    def of_test(self) -> Floats:
+        return self.unit(logrank_scores(self._sets, self.weights))
+
+    @cached_property
+    def of_search(self) -> Floats:
+        """Those of maxstat, wherever it applies. They differ only where times are tied."""
+        own = self.follow_up
+        is_tied = np.isin(own.time, self._sets.times).sum() > len(self._sets.times)
+        if not is_tied or own.entry is not None or self.cohort.weighting.weights is not None:
+            return self.of_test
+        return self.unit(maxstat_scores(self._sets, own.time, self.weights))
+
+    @cached_property
+    def of_censoring(self) -> Floats:
+        own = self.follow_up
+        sets = RiskSets.of(own.time, ~own.event, early=own.event)
+        return self.unit(logrank_scores(sets, self.weights))
+
+
+@dataclass(frozen=True, eq=False)
+class Chunk:
+    """A few features, sorted. `order` is (features, rows), and `is_cut` (features, gaps)."""
+
+    scores: RowScores
+    order: Ints
+    is_cut: Bools
+    min_share: float
+
+    def along(self, amounts: Floats) -> Floats:
+        """The rows' amounts in each feature's order."""
+        if amounts.ndim == 1:
+            return amounts.take(self.order)
+        return np.take_along_axis(amounts, self.order, axis=1)
+
+    def subset(self, features: Bools) -> "Chunk":
+        scores = self.scores
+        if scores.weights.ndim == 2:
+            scores = RowScores(scores.cohort, scores.weights[features])
+        return Chunk(scores, self.order[features], self.is_cut[features], self.min_share)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """In each feature's order; one row for all features, where the weights are alike."""
+        weights = self.scores.weights
+        is_even = weights.ndim == 1 and self.scores.cohort.weighting.weights is None
+        return weights if is_even else self.along(weights)
+
+    @cached_property
+    def shares(self) -> Floats:
+        return shares_below(self.weights)
+
+    @cached_property
+    def n_cuts(self) -> Ints:
+        allowed = self._is_inner if self.is_cut.all() else self.allowed
+        return np.broadcast_to(np.count_nonzero(allowed, axis=-1), len(self.order))
+
+    @cached_property
+    def _is_inner(self) -> Bools:
+        return is_allowed(self.shares, self.min_share)
+
+    @cached_property
+    def allowed(self) -> Bools:
+        return self.is_cut & self._is_inner
+
+    def statistics(self, scores: Floats) -> Floats:
+        """Of each gap: above zero where high values have the higher risk, zero if not allowed."""
+        statistics = self.along(scores)
+        running_sums(statistics, out=statistics)
+        statistics *= self._factors
+        return statistics[:, :-1]
+
+    @cached_property
+    def _factors(self) -> Floats:
+        """What makes `standardised_sums` of the running sums of scores that add up to zero."""
+        allowed = self._is_inner if self.is_cut.all() else self.allowed
+        factors = np.zeros((*allowed.shape[:-1], self.order.shape[1]))
+        spread = np.sqrt(np.where(self._is_inner, self.shares * (1 - self.shares), 1))
+        np.multiply(allowed, -1 / spread, out=factors[..., :-1])
+        return factors
+
+    def robust(self, scores: Floats) -> Floats:
+        """The statistics, each with at least the variance that the rows or clusters show."""
+        clusters = self.scores.cohort.weighting.clusters
+        weights = np.broadcast_to(self.weights, self.order.shape)
+        variances = null_variances(
+            self.along(scores), weights, None if clusters is None else clusters[self.order]
+        )
+        ratios = self.shares * (1 - self.shares) / variances[:, :-1].clip(1e-300)
+        statistics: Floats = self.statistics(scores) * np.sqrt(ratios.clip(0))
+        return statistics
+
+    def tested(self, scores: Floats) -> Floats:
+        """The statistics that the cohort's test uses."""
+        return self.robust(scores) if self.scores.is_robust else self.statistics(scores)
+
+
+def chunks(
+    values: FeatureValues, shared: RowScores, min_share: float
+) -> Iterator[tuple[Ints, Chunk, Floats]]:
+    """The columns that have values, a few at a time: their places, sorted, and values."""
+    for some in blocks(values.shape[1], len(values), IN_CACHE):
+        order, ordered, is_cut = sort_features(values[:, some])
+        places, is_whole = np.arange(some.start, some.stop), ~np.isnan(ordered[:, -1])
+        if is_whole.all():
+            yield places, Chunk(shared, order, is_cut[:, :-1], min_share), ordered
+            continue
+        for own in (is_whole, ~is_whole & ~np.isnan(ordered[:, 0])):
+            if own.any():
+                weights = shared.weights * ~np.isnan(values[:, places[own]].T)
+                scores = shared if own is is_whole else RowScores(shared.cohort, weights)
+                chunk = Chunk(scores, order[own], is_cut[own, :-1], min_share)
+                yield places[own], chunk, ordered[own]
