@@ -219,6 +219,6 @@ def test_a_saved_rule_is_validated_on_new_rows(cli, tmp_path):
     found = cli("apply", rule, tmp_path / "new.csv", *flags, 0.7).json()["validation"]
     stated = cli("cut", tmp_path / "new.csv", "--x", "x", "--at", *made["cuts"], *flags, 0.7).json()
     assert found["metrics"] == stated["metrics"]
-    assert (found["positive"], found["notes"]) == ("event by 0.7", [])
+    assert (found["positive"], found["notes"]) == ("event by 0.7 years", [])
     other = cli("apply", rule, tmp_path / "new.csv", *flags, 1).json()["validation"]
-    assert "taken to predict the event by 1" in other["notes"][0]
+    assert "taken to predict the event by 1 year." in other["notes"][0]

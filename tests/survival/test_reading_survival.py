@@ -29,12 +29,27 @@ def test_every_row_is_used_or_counted(rows):
 
 def test_each_status_has_its_meaning():
     status = ["Died", "lost", "alive", "transplant"]
-    y = bc.Survival(TIME, status, "died", competing="transplant", censored="lost", horizon=4)
+    y = bc.Survival(
+        TIME, status, "died", competing="transplant", censored=["lost", "alive"], horizon=4
+    )
     _, found = load_survival(X, y)
     assert found.cases.tolist() == [True, False, False, False]
     assert found.unknown.tolist() == [False, True, True, False]
     assert found.competing.tolist() == [False, False, False, True]
     assert (found.given.status, found.given.event) == ("status", "Died")
+
+
+def test_a_competing_event_may_be_only_on_rows_that_are_left_out():
+    _, found = load_survival([1, 2, 3, None], bc.Survival(TIME, [0, 1, 0, 2], 1, competing=2))
+    assert not found.competing.any()
+
+
+def test_a_status_that_may_mark_the_censored_rows_is_pointed_out():
+    table = {"x": X, "months": TIME, "CNSR": STATUS}
+    feature, found = load_survival("x", bc.Survival("months", "CNSR", horizon=3), data=table)
+    assert "'CNSR' = 1 was taken as the event" in feature.notes[0]
+    assert found.classes == ("event by 3 months", "no event by 3 months")
+    assert not load_survival("x", bc.Survival("months", "CNSR", 0), data=table)[0].notes
 
 
 def test_rows_that_are_never_at_risk_are_counted():
@@ -59,7 +74,8 @@ def test_time_differences_are_read_in_days(container):
         ({"time": [4, ">3", 2, 1]}, "finite"),
         ({"status": [0, 0, 0, 0]}, "no events"),
         ({"status": [1, 2, 1, 2]}, "means the event, with event"),
-        ({"status": [0, 1, 2, 0], "event": 2}, r"competing=\[1\].*censored=\[1\]"),
+        ({"status": [0, 1, 2, 0], "event": 2}, r"competing=\[1\].*each of 0, 1 as censored"),
+        ({"status": [0, 1, 2, 0], "event": 1, "censored": 0}, "status 2 .* is not accounted for"),
         ({"event": "dead"}, "no events.*'dead'"),
         ({"competing": 2}, "Correct competing"),
         ({"competing": 1}, "one meaning"),

@@ -1,5 +1,6 @@
 """A time to an event: `Survival` names its columns, and `FollowUp` holds them once read."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Self
@@ -14,6 +15,9 @@ from bayescut.io.kinds import OutcomeKind
 from bayescut.io.labels import Classes, Labels, check_label, label_key
 from bayescut.io.roles import COSTS, Roles
 from bayescut.io.weighting import Weighting
+
+_UNIT = re.compile(r"(?<![a-z])(hour|day|week|month|year)s(?![a-z])")  # in the name of a time
+_FREE_OF_THE_EVENT = re.compile(r"cens|cnsr|alive|survived", re.I)  # in the name of a status
 
 
 @documented()
@@ -51,7 +55,7 @@ class Survival(OutcomeKind):
     )
     entry: Any = option(None, "A column of the times at which rows came under observation.")
     _: KW_ONLY
-    censored: Sequence[Label] = option((), "A status that means censored, where several do.")
+    censored: Sequence[Label] = option((), "Each status that means censored, where several do.")
 
     def __post_init__(self) -> None:
         check_label(self.event, "event")
@@ -119,7 +123,11 @@ class FollowUp:
         """What a rule calls its positive rows, and its negative ones."""
         if self.horizon is None:
             return "high risk", "low risk"
-        return f"event by {self.horizon:.12g}", f"no event by {self.horizon:.12g}"
+        units = set(_UNIT.findall(str(self.given.time).lower()))
+        when = f"{self.horizon:.12g}"
+        if len(units) == 1:
+            when += f" {units.pop()}" if self.horizon == 1 else f" {units.pop()}s"
+        return f"event by {when}", f"no event by {when}"
 
     def check(self) -> None:
         """Raise if these rows have no event, or cannot tell who had it by the horizon."""
@@ -160,7 +168,12 @@ def read_follow_up(roles: Roles, y: Survival, labels: Labels) -> tuple[FollowUp,
     found = roles.design()
     roles.account.close()
     classes = labels.classes(roles.account.keep)
-    event, competing, censored = _meanings(classes, y)
+    event, competing, censored = _meanings(classes, labels, y)
+    if y.event is None and _FREE_OF_THE_EVENT.search(labels.column.name):
+        roles.notes.append(
+            f"{labels.column.name!r} = {classes.names[event]} was taken as the event. If it means "
+            "censored or alive, pass --positive 0 (in Python, event=0)."
+        )
     given = Survival(
         time=roles.columns["time"].name,
         status=labels.column.name,
@@ -201,24 +214,22 @@ def _times(roles: Roles) -> tuple[Floats, Floats | None]:
     return time, entry
 
 
-def _meanings(classes: Classes, y: Survival) -> tuple[int, list[int], list[int]]:
+def _meanings(classes: Classes, labels: Labels, y: Survival) -> tuple[int, list[int], list[int]]:
     """Which labels are the event, are competing, and were stated to mean censored."""
     event = _event(classes, y.event)
-    competing, censored = (_stated(classes, y, name) for name in ("competing", "censored"))
+    competing, censored = (_stated(classes, labels, y, name) for name in ("competing", "censored"))
     named = [event, *competing, *censored]
     if twice := [classes.names[index] for index in named if named.count(index) > 1]:
         raise InputError(f"Give the status {twice[0]!r} one meaning: event, competing or censored.")
     others = [index for index in range(len(classes.names)) if index not in named]
-    if len(others) > 1:
+    if len(others) > (0 if y.censored else 1):
         rarest = min(reversed(others), key=classes.counts.__getitem__)
-        label = classes.names[rarest]
+        label, ended = classes.names[rarest], [classes.names[i] for i in sorted(others + censored)]
         raise InputError(
-            f"{classes.labels.column.name!r} has {len(classes.names):,} labels: {classes.found()}. "
-            f"Beside the event, {listing(classes.names[i] for i in others)} are not accounted "
-            f"for, and only one can be taken for censored. If {label!r} (first in "
-            f"{classes.first_row(rarest)}) rules the event out, give ",
-            Argument("competing", [label]), ". If follow-up merely ended, give ",
-            Argument("censored", [label]), ".",
+            f"{labels.column.name!r} has {len(classes.names):,} labels: {classes.found()}. "
+            f"The status {label!r} (first in {classes.first_row(rarest)}) is not accounted for. "
+            "If it rules the event out, give ", Argument("competing", [label]), ". If follow-up "
+            f"merely ended, give each of {listing(ended)} as ", Argument("censored"), ".",
         )  # fmt: skip
     return event, competing, censored
 
@@ -240,11 +251,13 @@ def _event(classes: Classes, label: Label | None) -> int:
     return index
 
 
-def _stated(classes: Classes, y: Survival, name: str) -> list[int]:
+def _stated(classes: Classes, labels: Labels, y: Survival, name: str) -> list[int]:
+    """The stated labels that are in use. One that no row has at all is a slip in typing."""
     found = {label: classes.find(label) for label in getattr(y, name)}
-    if absent := [label for label, index in found.items() if index is None]:
+    unused = [label for label, index in found.items() if index is None]
+    if absent := [label for label in unused if labels.classes(None).find(label) is None]:
         raise InputError(
-            f"No row of {classes.labels.column.name!r} in use has {absent[0]!r}. Its labels are "
+            f"No row of {classes.labels.column.name!r} has {absent[0]!r}. Its labels are "
             f"{classes.found()}. Correct ", Argument(name), ", or leave it out.",
         )  # fmt: skip
     return sorted({index for index in found.values() if index is not None})

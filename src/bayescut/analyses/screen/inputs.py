@@ -73,6 +73,8 @@ def _cohort(outcome: Outcome) -> Cohort:
     if counts is not None and counts.sum(dtype=float) > _MOST_COUNTED:
         limit = f" add up to more than {_MOST_COUNTED:,}, a screen's limit. Sampling weights go in "
         raise InputError("The ", Argument("counts"), limit, Argument("weights"), ".")
+    if len(is_positive) < 2:
+        raise InputError(f"A screen needs more than one row: {outcome.rows}")
     cohort = Cohort(outcome, is_positive, outcome.weighting, outcome.follow_up)
     cohort.check()
     return cohort

@@ -126,7 +126,8 @@ def plot_risk_leaders(found: "RiskScreening", figure: Figure | None = None) -> F
     """The Kaplan-Meier curves of each of the best features' groups."""
     labels = found.negative, found.positive
     colours, figure, lines = (BLUE, VERMILION), figure or _sheet(found), {}
-    for place, key in enumerate(_panels(found, figure, "z = {:.2f}", "statistic", "Event-free")):
+    ylabel = "Cause-specific survival" if found.study.follow_up.competing.any() else "Event-free"
+    for place, key in enumerate(_panels(found, figure, "z = {:.2f}", "statistic", ylabel)):
         ax, leader = key.ax, found.leaders[place]
         for is_high, (times, survival) in leader.curves.items():
             look: dict[str, Any] = {"color": colours[is_high], "ls": "-" if is_high else "--"}

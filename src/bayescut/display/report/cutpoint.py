@@ -90,7 +90,8 @@ def _sections(result: Cutpoint, comparison: Comparison[Cutpoint] | None) -> Iter
     kinds = [kind for kind in _GALLERY if kind in kinds_of(result)][: 4 if lowest < highest else 1]
     pictures = [_picture(result, kind) for kind in track(kinds, len(kinds), "Figures")]
     yield Section("Figures", [Gallery(pictures)])
-    counted = f"How the rule sorts the rows used: {wording.rule_text(result)}."
+    rows = "of known class" if result.marker.follow_up else "used"
+    counted = f"How the rule sorts the rows {rows}: {wording.rule_text(result)}."
     nearby = wording.nearby_text(result)
     title = "The 2\N{MULTIPLICATION SIGN}2 table"
     yield Section(title, [counted, wording.confusion_table(result), nearby])

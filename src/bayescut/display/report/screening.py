@@ -131,7 +131,7 @@ def _opening(found: "Screened", had: str) -> Iterator[str | Statement]:
     )
     yield from (*exclusions(found.rows), *weighting_text(found))
     if follow_up := found.cohort.follow_up:
-        yield from horizon.methods(follow_up)
+        yield from horizon.methods(follow_up, found.cohort.weighting)
         yield (
             f"A feature was skipped if no cut-off left {100 * found.options.min_share:g}% of the "
             "observations on each side."

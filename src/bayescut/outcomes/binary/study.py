@@ -137,6 +137,6 @@ class Study(SortedFeature):
                 f"We assessed {marker.feature} as a prognostic marker in {self.observations:,} "
                 f"observations, with the {marker.positive} as the positive class."
             )
-        weights = horizon.methods(marker.follow_up) if marker.follow_up else ()
+        weights = horizon.methods(marker.follow_up, marker.weighting) if marker.follow_up else ()
         sentences = [opening, *self.weighting_text(), *self.limits_text()]
         return (*map(Statement, sentences), *weights)

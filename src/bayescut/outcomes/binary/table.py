@@ -10,7 +10,7 @@ from bayescut.core.types import Numeric
 
 def ratio(top: Numeric, bottom: Numeric) -> Numeric:
     """Divide quietly: an empty cell gives an infinite or an undefined ratio."""
-    with np.errstate(divide="ignore", invalid="ignore"):
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         return np.divide(top, bottom)
 
 

@@ -9,7 +9,7 @@ constant this is the Kaplan-Meier curve of the censoring times, and it allows fo
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import scipy
@@ -23,7 +23,7 @@ from bayescut.engine.tally import thinned
 from bayescut.io.records import Marker
 from bayescut.io.survival import FollowUp
 from bayescut.io.weighting import Weighting
-from bayescut.outcomes.survival.kaplan_meier import LifeTable, RiskSets, totals
+from bayescut.outcomes.survival.kaplan_meier import LifeTable, RiskSets, median_follow_up, totals
 from bayescut.outcomes.survival.logrank import logrank_scores
 
 UNKNOWN = 2  # the class of a row that was censored before the horizon
@@ -179,7 +179,13 @@ def account(marker: Marker, follow_up: FollowUp, risk: float) -> Iterator[str]:
         )
 
 
-def methods(follow_up: FollowUp) -> Iterator[Statement]:
+def methods(follow_up: FollowUp, weighting: Weighting) -> Iterator[Statement]:
+    amounts = (own for own in (weighting.counts, weighting.weights) if own is not None)
+    weights = reduce(np.multiply, amounts, np.ones(len(follow_up.time)))
+    median = median_follow_up(follow_up.time, follow_up.censored, weights)
+    if follow_up.entry is None and not np.isnan(median):
+        text = f"The median follow-up, which REMARK asks for, was {median:,.4g}"
+        yield Statement(f"{text} (reverse Kaplan-Meier method).", ("remark",))
     if follow_up.is_hidden:
         yield Statement(
             "Sensitivity is cumulative and specificity dynamic, with weights that are the inverse "

@@ -112,3 +112,10 @@ class LifeTable:
         start = np.ones((*self.deaths.shape[:-1], 1))
         survival: Floats = np.concatenate([start, self.survival], axis=-1).take(passed, axis=-1)
         return survival
+
+
+def median_follow_up(time: Floats, censored: Bools, weights: Floats) -> float:
+    """By the reverse Kaplan-Meier method. NaN if that curve does not fall to a half."""
+    sets = RiskSets.of(time, censored, early=~censored)
+    passed = sets.times[sets.table(weights).survival <= 0.5 + 1e-9]
+    return float(passed[0]) if len(passed) else np.nan

@@ -15,7 +15,7 @@ from bayescut.engine.feature import SortedFeature
 from bayescut.engine.scored import one_class, sorted_design
 from bayescut.io.records import Feature
 from bayescut.io.survival import FollowUp
-from bayescut.outcomes.survival.kaplan_meier import RiskSets
+from bayescut.outcomes.survival.kaplan_meier import RiskSets, median_follow_up
 from bayescut.outcomes.survival.logrank import logrank_scores, maxstat_scores
 from bayescut.rules.printing import class_text
 
@@ -92,10 +92,7 @@ class SurvivalStudy(SortedFeature):
 
     def median_follow_up(self) -> float:
         """By the reverse Kaplan-Meier method. NaN if that curve does not fall to a half."""
-        own = self.ordered
-        sets = RiskSets.of(own.time, own.censored, own.entry, early=~own.censored)
-        passed = sets.times[sets.table(self.design.weights).survival <= 0.5 + 1e-9]
-        return float(passed[0]) if len(passed) else np.nan
+        return median_follow_up(self.ordered.time, self.ordered.censored, self.design.weights)
 
     def weighting_text(self) -> Iterator[str]:
         yield from super().weighting_text()

@@ -52,8 +52,9 @@ class RowScores:
     def unit(self, scores: Floats) -> Floats:
         """The variance's correction n / (n - 1) counts only the rows that have a value."""
         total, own = self.weights.shape[-1], np.count_nonzero(self.weights, -1, keepdims=True)
-        correction = (own - 1) / own.clip(1) * total / max(total - 1, 1)
-        scaled: Floats = unit_scores(scores, self.weights) * np.sqrt(correction)
+        correction = (1 - 1 / own.clip(1)) * total / max(total - 1, 1)
+        weights = self.weights if own.all() else self.weights + (own == 0)  # a fold took them all
+        scaled: Floats = unit_scores(scores, weights) * np.sqrt(correction)
         return scaled
 
     @cached_property
