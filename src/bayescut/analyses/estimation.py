@@ -58,7 +58,7 @@ def choice_of(study: Study, goal: Goal, method: Method, estimate: Estimate) -> C
         remark=f"Criterion: {aim}{costs}.",
         reason=None if estimate.rules.first_cuts else _reason(study, goal, estimate),
         notes=notes,
-        methods=tuple(_search_methods(study, goal, method, bool(estimate.rules.first_cuts))),
+        methods=tuple(_search_methods(study, goal, method, estimate)),
     )
 
 
@@ -73,6 +73,9 @@ def uncertainty_of(
     replicate = method.resampler(plan.tallies[-1], goal, estimate, seed)
     score = partial(score_resamples, estimate.rules)
     found = bootstrap(plan, replicate, score, estimate.rules, settings.n_resamples, seed)
+    draws = method.posterior_cuts(plan.tallies[-1], goal, estimate) if rule.cuts else None
+    if draws is not None:  # shuffled, so that two results' draws can be paired at random
+        found = replace(found, draws=np.random.default_rng(seed).permutation(draws))
     pooled = "" if plan.tallies[-1].lows is None else ", with neighbouring values pooled"
     repeated = f"The whole estimate was repeated on {found.count:,} bootstrap resamples"
     methods = [Statement(f"{repeated} {plan.description}{pooled}.", ("bootstrap",))]
@@ -88,12 +91,13 @@ def _intervals(
     cells, values = Confusion.of(rule, sample), sample.tally.values
     for cut, draws in zip(rule.cuts, found.draws.T, strict=True):
         low, high = percentile_interval(draws, cut, settings.confidence_level)
-        under, over = sample.gap(cut)
+        is_open, (under, over) = np.isinf([low, high]), sample.gap(cut)
         by_rank_alone = not settings.method.uses_values and under < low and high <= over
         if low == high or by_rank_alone or cells.fp + cells.fn == 0:
             # The resamples agree only because the rows say nothing of what lies inside this gap.
             low, high = min(low, np.nextafter(under, np.inf)), max(high, over)
-        low, high = np.clip([low, high], np.nextafter(values[0], np.inf), values[-1]).tolist()
+        inside = np.clip([low, high], np.nextafter(values[0], np.inf), values[-1])
+        low, high = np.where(is_open, [low, high], inside).tolist()
         yield low, high
 
 
@@ -123,7 +127,9 @@ def _reason(study: Study, goal: Goal, estimate: Estimate) -> str:
     return f"By {title(goal.criterion)}, no cut{side} beats calling everyone {everyone}.{hint}"
 
 
-def _search_methods(study: Study, goal: Goal, method: Method, has_cut: bool) -> Iterator[Statement]:
+def _search_methods(
+    study: Study, goal: Goal, method: Method, estimate: Estimate
+) -> Iterator[Statement]:
     criterion = goal.criterion
     aim = f"{'maximise' if criterion.maximize else 'minimise'} {title(criterion)}"
     aim += floors_title(criterion)
@@ -135,11 +141,11 @@ def _search_methods(study: Study, goal: Goal, method: Method, has_cut: bool) -> 
     yield Statement(f"We sought the cut-off that would {aim}, by {method.described()}.", cites)
     if method.uses_values and (study.marker.rows.below_limit or study.marker.rows.above_limit):
         yield Statement("The method took values past a detection limit as the limit's value.")
-    yield from method.further_steps(goal)
+    yield from method.further_steps(goal, estimate)
     yield Statement(_shape(goal))
     status = "No cut-off was prespecified, and none could be chosen from these data; the search was"
     until = ""
-    if has_cut:
+    if estimate.rules.first_cuts:
         status = "The cut-off was not prespecified: it was chosen from these data, and so is"
         until = " until it is tested in an independent sample"
     yield Statement(f"{status} exploratory in the terms of STARD{until}.", ("stard",))

@@ -110,6 +110,13 @@ def interval_text(result: "RuleResult", index: int) -> str:
     low, high = result.intervals[index]
     if math.isnan(low):
         return "-"
+    if math.isinf(high - low):  # the rows cannot bound the cut
+        ends = [
+            value_text(result, end, 0, result.study.decimals)
+            for end in (low, high)
+            if math.isfinite(end)
+        ]
+        return f"{ends[0]} or {'more' if math.isinf(high) else 'less'}" if ends else "any value"
     ends = [value_text(result, end, high - low, result.study.decimals) for end in (low, high)]
     if result.rule.grades:
         return " to ".join(ends)

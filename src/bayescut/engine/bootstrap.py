@@ -85,5 +85,7 @@ def percentile_interval(draws: Floats, estimate: float, confidence_level: float)
         return np.nan, np.nan
     tail = (1 - confidence_level) / 2
     # Taking the k-th of B draws as the quantile k / (B + 1) keeps the level with few resamples.
-    low, high = np.quantile(found, [tail, 1 - tail], method="weibull")
+    with np.errstate(invalid="ignore"):  # next to an infinite draw the limit is open
+        limits = np.quantile(found, [tail, 1 - tail], method="weibull")
+    low, high = np.where(np.isnan(limits), [-np.inf, np.inf], limits)
     return min(float(low), estimate), max(float(high), estimate)

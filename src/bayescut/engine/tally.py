@@ -50,18 +50,23 @@ class Tally:
         return midpoint(self.values[:-1], self.values[1:])
 
     @cached_property
-    def nodes(self) -> tuple[Ints, Floats]:
-        """The indices of some 40 values that span every class alike, and their quantiles."""
-        mass = sum(map(np.divide, self.masses, self.sizes)) / len(self.sizes)
-        reached = np.cumsum(mass)
+    def nodes(self) -> Ints:
+        """The indices of some 40 values that span every class alike."""
         size = 2 * round(max(20, 5 * self.sizes.sum() ** 0.2))
-        index = np.arange(len(self.values))
-        if len(index) > size:
-            even = np.linspace(0, 1, size)[1:-1]
-            # Closer together in the tails, where a rare class or a high cost puts the cut.
-            targets = (even + np.sin(even * np.pi / 2) ** 2) / 2
-            index = np.unique([0, *np.searchsorted(reached, targets), index[-1]])
-        return index, reached[index] - np.take(mass, index) / 2
+        if len(self.values) <= size:
+            return np.arange(len(self.values))
+        reached = np.cumsum(sum(map(np.divide, self.masses, self.sizes))) / len(self.sizes)
+        even = np.linspace(0, 1, size)[1:-1]
+        # Closer together in the tails, where a rare class or a high cost puts the cut.
+        targets = (even + np.sin(even * np.pi / 2) ** 2) / 2
+        return np.unique([0, *np.searchsorted(reached, targets), len(self.values) - 1])
+
+    def quantiles(self, index: Ints) -> Floats:
+        """The mid-rank quantiles of values from the first on, with every class weighing alike."""
+        between = np.add.reduceat(self.masses, index, axis=1, dtype=float)
+        below = np.cumsum(between, axis=1) - between + self.masses[:, index] / 2
+        quantiles: Floats = (below / self.sizes[:, None]).mean(axis=0)
+        return quantiles
 
     def position(self, cuts: Floats) -> Floats:
         """Where cuts lie, counted in nodes.
@@ -69,12 +74,12 @@ class Tally:
         Cuts are averaged and shifted on this scale, which a monotone transformation of the feature
         hardly changes. On the feature's own, a cut of 1e-6 would swamp one of 1e-11.
         """
-        index = self.nodes[0]
+        index = self.nodes
         return np.interp(cuts, self.values[index], np.arange(len(index)))
 
     def moved(self, cuts: Floats, steps: Floats) -> Floats:
         """The cuts, moved by these differences of `position`, but not below the lowest value."""
-        nodes = self.values[self.nodes[0]]
+        nodes = self.values[self.nodes]
         places = np.interp(self.position(cuts) + steps, np.arange(len(nodes)), nodes)
         return np.where(steps == 0, cuts, places.clip(np.nextafter(nodes[0], np.inf)))
 

@@ -71,8 +71,12 @@ class Method(ABC):
         )
         return f"{self.description} ({options})" if options else self.description
 
-    def further_steps(self, goal: Goal) -> tuple[Statement, ...]:
-        """What else a paper should say that the method did under this goal."""
+    def posterior_cuts(self, tally: Tally, goal: Goal, estimate: Estimate) -> Floats | None:
+        """(draws, cuts) values to read the intervals from, if not from the resamples."""
+        return None
+
+    def further_steps(self, goal: Goal, estimate: Estimate) -> tuple[Statement, ...]:
+        """What else a paper should say that the method did."""
         return ()
 
     def check_shape(self, fit: Fit, sample: Sample) -> ShapeCheck | None:
