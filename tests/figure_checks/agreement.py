@@ -235,7 +235,7 @@ def check_criterion(ax, result):
 
 def check_resamples(ax, result):
     check_cuts(ax, result)
-    assert entry(ax, r"each of ([\d,]+) resamples")[1] == f"{result.resamples.count:,}"
+    assert entry(ax, r"cuts of ([\d,]+) resamples")[1] == f"{result.resamples.count:,}"
     bars = [patch.get_data() for patch in ax.patches if isinstance(patch, StepPatch) and patch.fill]
     hidden = 0
     for (counts, edges, _), cuts in zip(bars, result.resamples.cuts.T, strict=True):

@@ -165,10 +165,11 @@ class Key:
         return f"{name} ({turn + 1})".strip() if names.count(name) > 1 else name
 
     def _named(self, keys: list["Key"], has_title: bool) -> Iterator[Entry]:
-        """The entries. The first, and those that have no handle, say whose they are."""
+        """The entries, with the remarks last. These and the first say whose they are."""
         name, first = self._name(keys), 0 if all(entry.text for entry in self.entries) else None
         titles = [] if has_title else [Entry(None, line) for line in self.title.splitlines()]
-        for index, entry in enumerate([*self.entries, *titles]):
+        entries = sorted([*self.entries, *titles], key=lambda entry: entry.handle is None)
+        for index, entry in enumerate(entries):
             is_named = index == first or not entry.text or (entry.handle is None and len(keys) > 1)
             if text := ": ".join(filter(None, [name if is_named else "", entry.text])):
                 yield entry._replace(text=text)

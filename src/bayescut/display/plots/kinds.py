@@ -91,7 +91,7 @@ def draw_resamples(key: Key, views: CutViews) -> None:
     colour = key.colour()
     bars = [key.ax.stairs(own, found.edges, fill=True, fc=(colour, 0.45)) for own in found.counts]
     if (drawn := result.resamples) and result.cuts:
-        key.add(bars[0], f"the cut in each of {drawn.count:,} resamples")
+        key.add(bars[0], f"the cuts of {drawn.count:,} resamples")
         if found.adjusted is not None:
             lines = [key.ax.stairs(own, found.edges, color=colour) for own in found.adjusted]
             key.add(lines[0], "as adjusted for the interval")

@@ -15,6 +15,7 @@ from bayescut.display.plots.text import height_of, width_of, wrap
 _HANDLE, _BETWEEN, _ROW_GAP = 2.6, 1.2, 0.3
 _NARROWEST = 13  # likewise: no column is wrapped to less, unless it is the only one
 _MOST_COLUMNS = 5
+_BREAK = 8  # points of height that it is worth to keep an entry on one line
 
 
 class Entry(NamedTuple):
@@ -40,7 +41,11 @@ def columns_of(groups: Sequence[Sequence[Entry]], room: float) -> list[list[Entr
             choices.append(
                 [[e._replace(text=wrap(e.text, e.font, widest)) for e in own] for own in columns]
             )
-    return min(choices, key=legend_height)
+    return min(choices, key=lambda columns: legend_height(columns) + _BREAK * _breaks(columns))
+
+
+def _breaks(columns: list[list[Entry]]) -> int:
+    return sum(entry.text.count("\n") for column in columns for entry in column)
 
 
 def _widest(columns: list[list[Entry]], room: float) -> float | None:

@@ -97,11 +97,11 @@ def explain_halves(key: Key, axis: Axis, rule: Rule) -> None:
         key.remark(f"cuts lie between {between}: {which} at {place:.{axis.decimals + 1}f}")
 
 
-def warn_of_noise(key: Key, result: RuleResult) -> None:
+def warn_of_noise(key: Key, result: RuleResult, scope: str = "") -> None:
     """A figure travels without its summary, so it says when its cut may be chance, or be off."""
     if result.misfits:
         key.caution(f"the rows reject the shape that the method {result.choice.method} assumes")
     if not result.separates:
-        key.caution(f"no evidence of separation ({p_text(result.p_value)})")
+        key.caution(f"no evidence of separation{scope} ({p_text(result.p_value)})")
     elif result.may_be_chance:
-        key.caution("this rule may do no better than chance")
+        key.caution(f"this rule may do no better than chance{scope}")

@@ -61,7 +61,7 @@ def draw_subgroups(
     _forest(key, rows, figures, like, places, name)
     key.remark(subgroups.summary().headline)
     if overall:
-        warn_of_noise(key, overall)
+        warn_of_noise(key, overall, " overall")
     key.ax.set_ylabel(style.literal(subgroups.by))
     key.draw()
     return key.ax
