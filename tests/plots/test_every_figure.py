@@ -146,6 +146,20 @@ def test_comparisons_and_sweeps(name):
     agreement.check_sweep(ax, sweep, result.marker)
 
 
+def test_the_overview_of_risk_groups():
+    days = 900 * np.random.default_rng(1).exponential(np.exp(-X))
+    data = {
+        MARKER: limited((58 + 6 * X).round(), 50, 60),
+        "site": np.char.add(SITE, SITES.astype(str)),
+    }
+    result = find(MARKER, bc.Survival(days, np.arange(180) % 5 > 0), data=data, by="site")
+    _, hazard, statistic, subgroups = (figure := result.plot(kind="overview").figure).axes
+    assert illegible(figure, [MARKER, f"{SITE}2"]) == []
+    agreement.check_cuts(hazard, result)
+    agreement.check_cuts(statistic, result)
+    agreement.check_subgroups(subgroups, result)
+
+
 def test_every_figure_of_noise_says_so():
     result = result_of("noise")
     plots = [result.plot(kind=kind) for kind in kinds_of(result)]
