@@ -228,6 +228,7 @@ def _meanings(classes: Classes, labels: Labels, y: Survival) -> tuple[int, list[
         raise InputError(
             f"{labels.column.name!r} has {len(classes.names):,} labels: {classes.found()}. "
             f"The status {label!r} (first in {classes.first_row(rarest)}) is not accounted for. "
+            "If it is a slip, correct it. "
             "If it rules the event out, give ", Argument("competing", [label]), ". If follow-up "
             f"merely ended, give each of {listing(ended)} as ", Argument("censored"), ".",
         )  # fmt: skip
@@ -238,8 +239,9 @@ def _event(classes: Classes, label: Label | None) -> int:
     name, found = classes.labels.column.name, classes.found()
     if label is None and not {label_key(own) for own in classes.names} <= {0, 1}:
         if len(classes.names) > 12:
-            swapped = "Give first the time, then the status that says who had the event."
-            raise InputError(f"{name!r} must hold a status, but has {found}. {swapped}")
+            fix = "Give the times as ", Argument("time"), ", and who had the event as "
+            fault = f"{name!r} must hold a status, but has {classes.found(5)}. "
+            raise InputError(fault, *fix, Argument("status"), ".")
         question = f"Say which label of {name!r} means the event, with "
         raise InputError(question, Argument("event"), f". Its labels are {found}.")
     index = classes.find(1 if label is None else label)

@@ -175,7 +175,7 @@ def account(marker: Marker, follow_up: FollowUp, risk: float) -> Iterator[str]:
     if follow_up.is_hidden:
         yield (
             f"The estimated risk by then is {100 * risk:.3g}%. This assumes that "
-            f"{_observing(follow_up)} unrelated to {marker.feature} and to the risk."
+            f"{_observing(follow_up)} unrelated to {marker.feature} and to the prognosis."
         )
 
 
