@@ -15,7 +15,7 @@ from bayescut.outcomes.survival.significance import UNEVEN_FOLLOW_UP
 
 GRID = np.linspace(0, 6, 49)  # of statistics, between which log p + z^2 / 2 is nearly straight
 _NEARLY_ALL, _FEW_CUTS = 0.9, 32
-_FAR_FROM_SMALL, _OWN_TAILS_BELOW = 0.1, 0.02
+_FAR_FROM_SMALL = 0.1
 
 
 def interpolated(statistics: Floats, logs: Floats, grid: Floats = GRID) -> Floats:
@@ -123,9 +123,10 @@ class Testing:
         return self._read(self.checks, chunk, best, 10 * UNEVEN_FOLLOW_UP) < UNEVEN_FOLLOW_UP
 
     def _with_own_tails(self, chunk: Chunk, best: Floats, p: Floats) -> None:
-        """Fewer rows have other tails. That tells where p is small, or many values are missing."""
+        """Fewer rows have other tails. The more are missing, the larger the p at which that tells."""
         scores, present = chunk.scores.of_test, chunk.scores.weights > 0
-        tells = (p < _OWN_TAILS_BELOW) | (present.mean(axis=1) < 0.5) | self.is_thorough
+        missing = 1 - present.mean(axis=1)
+        tells = (p < missing / 10) | (missing > 0.5) | self.is_thorough
         for at in np.flatnonzero(tells & (best > 0)):
             tails = NullTails.of(scores[at, present[at]], chunk.min_share)
             [p[at]] = self.null.own(chunk.subset(np.arange(len(p)) == at), best[[at]], tails)

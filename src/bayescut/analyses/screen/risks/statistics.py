@@ -158,7 +158,7 @@ def chunks(
     values: FeatureValues, shared: RowScores, min_share: float
 ) -> Iterator[tuple[Ints, Chunk, Floats]]:
     """The columns that have values, a few at a time: their places, sorted, and values."""
-    for some in blocks(values.shape[1], len(values), IN_CACHE):
+    for some in blocks(values.shape[1], len(values), 2 * IN_CACHE):
         order, ordered, is_cut = sort_features(values[:, some])
         places, is_whole = np.arange(some.start, some.stop), ~np.isnan(ordered[:, -1])
         if is_whole.all():
