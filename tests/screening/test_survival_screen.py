@@ -109,11 +109,12 @@ def test_a_wide_table_changes_only_large_p_values_by_much(monkeypatch):
     assert np.abs(ratios - 1).max() < 0.1
 
 
-def test_p_values_of_noise_hold_their_level_far_into_the_tail():
-    X, time, event = cohort(rows=100, features=15_000, effect=0)
+@pytest.mark.parametrize("rows", [25, 200])
+def test_p_values_of_noise_hold_their_level_far_into_the_tail(rows):
+    X, time, event = cohort(rows=rows, features=15_000, effect=0)
     p = bc.screen(X.clip(-0.5), bc.Survival(time, event), n_folds=0).columns["p_value"]
-    assert 0.04 < np.mean(p <= 0.05) < 0.057
-    assert 5 <= np.sum(p <= 0.001) <= 25
+    assert 0.035 < np.mean(p <= 0.05) < 0.054
+    assert 2 <= np.sum(p <= 0.001) <= 25
 
 
 @pytest.mark.parametrize("horizon", [None, 1])

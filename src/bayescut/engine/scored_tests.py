@@ -94,6 +94,17 @@ class SearchTest:
         # Counting cannot go below one in all the shuffles. The approximation takes over there.
         return (reached + 1) / (SHUFFLES + 1) if reached else min(p, 1 / (SHUFFLES + 1))
 
+    def shortfall(self) -> float:
+        """The factor, at least 1, by which any counted p-value exceeds the approximate one."""
+        scores, shares, allowed = self._searched
+        if not (self.is_shuffled and allowed.any() and scores.any()):
+            return 1.0
+        ratios = (
+            self._shuffled(np.sort(scores), shares, allowed, self.critical_value(level)) / level
+            for level in (0.05, 0.02)
+        )
+        return max(SHUFFLES, *ratios) / SHUFFLES
+
     def _shuffled(self, scores: Floats, shares: Floats, allowed: Bools, best: float) -> int:
         """How many shuffles reach the best statistic. Each serves backwards too, for symmetry."""
         rng, reached = np.random.default_rng(0), 0

@@ -9,6 +9,8 @@ from bayescut.analyses.screen.risks.statistics import Chunk, RowScores
 from bayescut.core.blocks import blocks
 from bayescut.core.types import Bools, Direction, Floats
 from bayescut.engine.maximal import NullTails
+from bayescut.engine.scored import Split
+from bayescut.engine.scored_tests import SearchTest
 from bayescut.engine.search import largest
 from bayescut.engine.standardised import is_allowed
 from bayescut.outcomes.survival.significance import UNEVEN_FOLLOW_UP
@@ -25,12 +27,16 @@ def interpolated(statistics: Floats, logs: Floats, grid: Floats = GRID) -> Float
 
 @dataclass(frozen=True, eq=False)
 class Null:
-    """The distribution of the largest statistic, if a feature tells nothing about the `rows`."""
+    """The distribution of the largest statistic, if a feature tells nothing about the `rows`.
+
+    With few rows or events the `tails` are a little too thin, so p-values get a `factor`.
+    """
 
     tails: NullTails
     rows: int
     min_share: float
     direction: Direction
+    factor: float = 1
 
     @cached_property
     def _shares(self) -> Floats:
@@ -44,7 +50,8 @@ class Null:
         p: Floats = np.hstack(
             [self.tails.p_values(z, shares, allowed, self.direction) for z in parts]
         )
-        return np.log(p)
+        logs: Floats = np.log((self.factor * p).clip(max=1))
+        return logs
 
     @cached_property
     def on_grid(self) -> Floats:
@@ -61,7 +68,8 @@ class Null:
         allowed = np.arange(counts.max(initial=0)) < counts[:, None]
         shares = np.full(allowed.shape, 0.5)
         shares[allowed] = np.broadcast_to(chunk.shares, chunk.allowed.shape)[chunk.allowed]
-        return (tails or self.tails).p_values(statistics, shares, allowed, self.direction)
+        p = (tails or self.tails).p_values(statistics, shares, allowed, self.direction)
+        return (self.factor * p).clip(max=1)
 
     def curves(self, chunk: Chunk, grid: Floats, untied: Floats) -> Floats:
         """Each feature's log p-value at a grid of statistics, given those of an `untied` one."""
@@ -86,7 +94,9 @@ class Testing:
     ) -> "Testing":
         rows = len(scores.weights)
         tails = NullTails.of(scores.of_test, min_share) if scores.of_test.any() else None
-        null = Null(tails or NullTails.normal(), rows, min_share, direction)
+        split, is_cut = Split(1, min_share, direction), np.ones(rows - 1, bool)
+        untied = SearchTest(scores.of_test, scores.weights, is_cut, None, split, scores.is_robust)
+        null = Null(tails or NullTails.normal(), rows, min_share, direction, untied.shortfall())
         return cls(null, is_thorough, Null(NullTails.normal(), rows, min_share, "auto"))
 
     def p_values(self, chunk: Chunk, searched: Floats) -> Floats:
@@ -123,7 +133,7 @@ class Testing:
         return self._read(self.checks, chunk, best, 10 * UNEVEN_FOLLOW_UP) < UNEVEN_FOLLOW_UP
 
     def _with_own_tails(self, chunk: Chunk, best: Floats, p: Floats) -> None:
-        """Fewer rows have other tails. The more are missing, the larger the p at which that tells."""
+        """Fewer rows have other tails. That tells at small p, and at any if many are missing."""
         scores, present = chunk.scores.of_test, chunk.scores.weights > 0
         missing = 1 - present.mean(axis=1)
         tells = (p < missing / 10) | (missing > 0.5) | self.is_thorough
