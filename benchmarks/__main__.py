@@ -8,6 +8,8 @@ SUITES = [
     "cutpoint_uncertainty",
     "validation",
     "designs",
+    "risk_accuracy",
+    "risk_speed",
     "horizon",
     "boundary_speed",
     "screen_speed",

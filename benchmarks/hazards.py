@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import gammaincinv, ndtr, ndtri
 
 _POINTS = 4000
 _Z = ndtri((np.arange(_POINTS) + 0.5) / _POINTS)
@@ -17,6 +17,10 @@ _Z = ndtri((np.arange(_POINTS) + 0.5) / _POINTS)
 
 def _same(z):
     return z
+
+
+def _two_modes(z):
+    return z + np.tanh(3 * z - 1)
 
 
 @dataclass(frozen=True)
@@ -101,8 +105,8 @@ class Population:
 
 NOISE = Population(lambda z: 0 * z)
 
-# Neither these parameters nor, from the seventh on, these shapes were used in tuning.
-REPORTED = {
+# These and `tuning_population` chose the prior of "auto". The first six are the usual designs.
+TUNED = {
     "linear, 0.5 z": Population(lambda z: 0.5 * z),
     "linear, 0.25 z": Population(lambda z: 0.25 * z),
     "log-normal marker, 0.6 z": Population(lambda z: 0.6 * z, np.exp),
@@ -123,17 +127,36 @@ REPORTED = {
     ),
 }
 
+# These had no part in any choice.
+UNSEEN = {
+    "protective step at the first quartile": Population(lambda z: -0.7 * (z >= -0.67), ndtr),
+    "plateau, little censoring": Population(lambda z: 0.7 * np.minimum(z, 0.3), follow_up=10),
+    "root of a gamma marker": Population(
+        lambda z: np.sqrt(gammaincinv(2, ndtr(z))), lambda z: gammaincinv(2, ndtr(z))
+    ),
+    "hump above the median": Population(lambda z: 1.3 * np.exp(-((z - 1) ** 2) / 2)),
+    "linear in a marker with two modes": Population(lambda z: 0.25 * _two_modes(z), _two_modes),
+    "four equal steps": Population(lambda z: 0.35 * np.searchsorted([-1, -0.3, 0.3, 1], z)),
+    "25% under a detection limit": Population(
+        lambda z: 0.55 * z, lambda z: np.exp(np.maximum(z, -0.67)), follow_up=1
+    ),
+    "risk in the top sixth": Population(lambda z: 1.5 * ndtr(2 * (z - 1)), lambda z: 50 + 10 * z),
+}
+
 
 def tuning_population(rng):
-    """One of eight kinds of hazard, on one of four kinds of marker, with random parameters."""
+    """One of ten kinds of hazard, on one of four kinds of marker, with random parameters."""
     u, sign = rng.uniform, rng.choice([-1, 1])
     at, width, skew, size = u(-0.8, 0.8), u(0.7, 3), u(0.4, 1.1), u(0.22, 0.6)
+    other, lower = u(-1, 1), u(0.2, 0.8)
     marker = [_same, _same, lambda z: np.exp(skew * z), ndtr][rng.integers(4)]
     kinds = {
         "line": _same,
         "line in the marker": lambda z: marker(z.clip(-2.5, 2.5)),
         "step": lambda z: 1.0 * (z >= at),
-        "step on a line": lambda z: (z >= at) + 0.2 * z,
+        "step on a line": lambda z: (z >= at) + lower * z / 2,
+        "two steps": lambda z: (z >= at) + lower * (z >= other),
+        "curve": lambda z: z + sign * lower * z**2 / 2,
         "hinge": lambda z: np.maximum(sign * z - at + 0.1, 0),
         "sigmoid": lambda z: np.tanh(width * (z - at)),
         "ramp": lambda z: np.clip(z - at, -1 / width, 1 / width),

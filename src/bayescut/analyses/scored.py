@@ -21,6 +21,7 @@ from bayescut.engine.scored import (
     HIGH,
     ByAmounts,
     Contrast,
+    Optimism,
     Split,
     calls_of,
     effective_size,
@@ -134,6 +135,11 @@ class ScoredSearch:
             ),
         )
         return Uncertainty(tuple(intervals), found, methods)
+
+    def optimism(self, uncertainty: Uncertainty, effect: float) -> Optimism | None:
+        """Of a rule whose apparent `effect` this is. None without resamples."""
+        found = uncertainty.resamples
+        return Optimism.of(found, effect, self.method.optimism_factors) if found else None
 
     def reason(self) -> str | None:
         """Why there is no cut."""

@@ -5,7 +5,7 @@ effect is computed from. A tally of them has one row of `masses` for each: first
 the weighted score, then the others. All are sums, so a resample only multiplies and adds them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -25,7 +25,7 @@ from bayescut.io.weighting import Weighting
 
 LOW, HIGH, BETWEEN = 0, 1, 2  # a region's call, as in `Rule.calls`
 _PAIRS_OF_ONE, _PAIRS_OF_MANY = 1024, 40  # the gaps whose every pair is tried
-_DOUBT = 0.6  # the share of the optimism that is taken for its standard error
+_DOUBT = 0.7  # the share of the optimism that is taken for its standard error
 
 # From the further amounts of the high and of the low group, each (amounts, rules): the effect.
 Contrast: TypeAlias = Callable[[Floats, Floats], Floats]
@@ -136,15 +136,15 @@ def region_sums(batch: Batch, rules: Rules) -> Floats:
 def calls_of(sums: Floats, rules: Rules) -> Ints:
     """What each region of each rule is called, from its `region_sums`: (rules, regions).
 
-    Three groups are ranked by their mean scores. But where the outer two are nearer to each other
-    than to the middle one, as in a U, they get the same call.
+    Three groups are ranked by their mean scores. But where the outer two are less than half as far
+    from each other as from the middle one, as in a U, they get the same call.
     """
     if rules.cuts.shape[1] == 1:
         return np.where(rules.low_is_positive[:, None], [HIGH, LOW], [LOW, HIGH])
     means = sums[1] / np.where(sums[0] > 0, sums[0], 1)
     ranked = np.array([LOW, BETWEEN, HIGH])[means.argsort(axis=1).argsort(axis=1)]
     first, middle, last = means.T[..., None]
-    is_u = np.abs(first - last) < np.minimum(np.abs(first - middle), np.abs(last - middle))
+    is_u = 2 * np.abs(first - last) < np.minimum(np.abs(first - middle), np.abs(last - middle))
     return np.where(is_u, np.where(first > middle, [HIGH, LOW, HIGH], [LOW, HIGH, LOW]), ranked)
 
 
@@ -165,17 +165,33 @@ def score_optimism(contrast: Contrast, batch: Batch, rules: Rules) -> Floats:
     return np.array(scores)
 
 
-def optimism(resamples: Resamples, group: int = HIGH) -> float:
-    """By how much choosing the rule flattered a group's effect, from the sums of `score_optimism`.
+@dataclass(frozen=True)
+class Optimism:
+    """By how much choosing a rule flattered its groups' effects: Efron's estimate, by a `factor`.
 
-    Their mean is Efron's estimate, which is too small where the choice rests on noise. A resample
-    holds two equal parts of noise, the sample's and its own. Its search therefore gains sqrt(2)
-    times what the sample's did, and the comparison with all the rows shows only its own half of
-    that. So the mean is multiplied by sqrt(2), which is right for a marker that tells nothing.
+    His estimate is the mean of what `score_optimism` adds up. It is right for a rule that moves
+    smoothly with the rows, but too small where the choice rests on noise. A resample holds two
+    equal parts of noise, the sample's and its own. Its search then gains sqrt(2) times what the
+    sample's did, and the comparison with all the rows shows half of that: a factor of sqrt(2).
     """
-    total, count = resamples.scores[0, group - HIGH]
-    found = float(np.sqrt(2) * total / max(count, 1))
-    return max(found, 0.0) if group == HIGH else found
+
+    efron: Mapping[int, float]  # by the group's call
+    factor: float
+
+    @classmethod
+    def of(cls, resamples: Resamples, effect: float, factors: Interval) -> "Optimism":
+        """The factor rises from the first of a method's `factors` to the second.
+
+        It does so with the square of the share of the high group's `effect` that may be luck.
+        """
+        totals, counts = resamples.scores[0].T
+        high, between = (totals / counts.clip(1)).tolist()
+        luck, (least, most) = np.sqrt(2) * max(high, 0), factors
+        share = luck / effect if effect > luck else 1
+        return cls({HIGH: max(high, 0), BETWEEN: between}, float(least + (most - least) * share**2))
+
+    def __call__(self, group: int) -> float:
+        return self.factor * self.efron[group]
 
 
 def validated_interval(

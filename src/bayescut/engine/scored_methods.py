@@ -31,6 +31,9 @@ class ScoredMethod(ABC):
     name: ClassVar[str]
     description: ClassVar[str]  # completes "the cut-off was found by"
     draws: ClassVar[str]  # completes "the interval was read from the percentiles of"
+    # For `Optimism`: near 1 for a smooth rule and sqrt(2) for a search in noise, and set by
+    # simulation. The observed optimum always rests on noise in part, and more so with few rows.
+    optimism_factors: ClassVar[Interval]
 
     @abstractmethod
     def estimate(self, tally: Tally, split: Split, size: float) -> ScoredEstimate: ...
@@ -47,6 +50,7 @@ class ObservedScores(ScoredMethod):
     name = "empirical"
     description = "trying every cut-off on the observed scores"
     draws = "the resamples' cut-offs"
+    optimism_factors = 1.3, 1.55
 
     def estimate(self, tally: Tally, split: Split, size: float) -> ScoredEstimate:
         picks = split.picks(tally.masses[1:2], tally.masses[:1])

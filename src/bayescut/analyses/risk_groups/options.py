@@ -7,12 +7,14 @@ from typing import Any
 from bayescut.analyses.scored import GroupOptions
 from bayescut.core.errors import Argument, InputError, between
 from bayescut.core.options import option, options_of
+from bayescut.engine.scored_average import AveragedScores
 from bayescut.engine.scored_methods import ObservedScores, ScoredMethod
 from bayescut.io.kinds import SURVIVAL
 from bayescut.io.survival import Survival
+from bayescut.outcomes.survival.prior import PRIOR
 
 RISK_METHODS: dict[str, ScoredMethod] = {
-    "auto": ObservedScores(),
+    "auto": AveragedScores(PRIOR),
     "empirical": ObservedScores(),
 }
 _OF_TWO_CLASSES = ("criterion", "prevalence", "cost_fn", "cost_fp", "grey_zone")

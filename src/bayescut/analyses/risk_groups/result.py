@@ -74,6 +74,7 @@ class RiskGroups(RuleResult):
         rule = search.rule(LABELS)
         grouping = grouping_of(study, rule)
         uncertainty = search.uncertainty(grouping.amounts, log_rate_ratio, settings)
+        optimism = search.optimism(uncertainty, grouping.high.log_ratio)
         methods = tuple(_search_methods(search, third, bool(sizes.n_groups)))
         return cls(
             rule=rule,
@@ -81,7 +82,7 @@ class RiskGroups(RuleResult):
             settings=settings,
             choice=Choice(method.name, _remark(search), search.reason(), (), methods),
             uncertainty=uncertainty,
-            measure=partial(risk_performance, grouping, uncertainty.resamples, False),
+            measure=partial(risk_performance, grouping, optimism, False),
             test=lambda: search_significance(test(), third, rule.feature, "log-rank", level),
             grouping=grouping,
             options=options,

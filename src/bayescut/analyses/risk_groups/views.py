@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bayescut.analyses.scored import GroupOptions
+from bayescut.analyses.views.axis import Axis
 from bayescut.analyses.views.cuts import CutViews
 from bayescut.core.types import Floats, Interval, Ints
 from bayescut.engine.scored import Split, tally_of
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from bayescut.analyses.risk_groups.result import RiskGroups
 
 _POINTS = 2_000
-_MOST_MARKED = 150  # censored rows of a group: more marks would hide its curve
+_MOST_MARKED = 300  # censored rows: more marks would hide the curves
 _FEW_CUTS = 30
 
 
@@ -46,6 +47,7 @@ class StatisticProfile:
     observed: Floats
     fitted: Floats | None
     critical: float
+    axis: Axis
 
     @property
     def marker(self) -> str:
@@ -85,12 +87,12 @@ class RiskViews(CutViews):
     def survival(self) -> list[Banded]:
         """Each group's Kaplan-Meier curve, as steps that hold until the next `x`."""
         own, found = self.result.study.ordered, []
+        is_marked = np.count_nonzero(~own.event) <= _MOST_MARKED
         for rows, curve in zip(self.result.regions.values(), self.result.curves, strict=True):
             time, kept = own.time[rows], thinned(len(curve.sets.times), _POINTS)
             x = np.concatenate([[self.span[0]], curve.sets.times[kept], [time.max()]])
             steps = np.insert(np.vstack([curve.table.survival, curve.band])[:, kept], 0, 1, axis=1)
-            marks = np.unique(time[~own.event[rows]])
-            marks = marks[: 0 if len(marks) > _MOST_MARKED else None]
+            marks = np.unique(time[~own.event[rows] & is_marked])
             censored = np.stack([marks, curve.table.survival_at(marks)])
             y, low, high = np.hstack([steps, steps[:, -1:]])
             found.append(Banded(x, y, low, high, censored))
@@ -124,15 +126,26 @@ class RiskViews(CutViews):
 
         means = search.estimate.fitted if search else None
         level = 1 - result.settings.confidence_level
+        places = self.axis.cut_places(tally.gaps[shown])
+        view = self.around([*places[:1], *places[-1:], *self.cut_marks()])
         return StatisticProfile(
-            self.axis.cut_places(tally.gaps[shown]),
+            places,
             along(tally.masses[1]),
             None if means is None else along(means * tally.masses[0]),
             search_test(study, split).critical_value(level) if search else np.nan,
+            view if self.scale == "auto" else self.axis,
         )
 
     def hazard(self) -> HazardProfile:
         """The hazard against the marker, whatever the rule."""
         curve, level = HazardCurve(self.result.study), self.result.settings.confidence_level
         x, *observed = curve.observed(level)
-        return HazardProfile(Banded(self.axis.row_places(x), *observed), None)
+        if len(x) < 2:
+            return HazardProfile(Banded(self.axis.row_places(x), *observed), None)
+        nodes, *fitted = curve.fitted(level)
+        shown = self.axis.holds(nodes := self.axis.row_places(nodes))
+        shown = shown | np.append(shown[1:], False) | np.append(False, shown[:-1])
+        return HazardProfile(
+            Banded(self.axis.row_places(x), *observed),
+            Banded(nodes[shown], *(own[shown] for own in fitted)),
+        )

@@ -14,7 +14,7 @@ from bayescut.display import risk_wording, wording
 from bayescut.display.plots import style
 from bayescut.display.plots.key import Key
 from bayescut.display.plots.kinds import Kinds, draw_resamples, finish
-from bayescut.display.plots.marks import in_signs, warn_of_noise
+from bayescut.display.plots.marks import in_signs, mark_cuts, set_feature_axis, warn_of_noise
 from bayescut.display.plots.text import LINE, width_of
 from bayescut.display.plots.ticks import plain_log_ticks
 
@@ -136,9 +136,10 @@ def _statistic(key: Key, views: RiskViews) -> None:
     if len(result.cuts) > 1:
         key.remark("each value is that of one cut alone")
     ax.set_ylabel("Standardised log-rank statistic")
-    ax.update_datalim([(views.axis.high, 0)])
+    ax.update_datalim([(found.axis.high, 0)])
     ax.autoscale(axis="y")
-    finish(key, views, "Cut on ")
+    mark_cuts(key, result, found.axis)
+    set_feature_axis(key, found.axis, f"Cut on {result.marker.feature}")
 
 
 def _hazard(key: Key, views: RiskViews) -> None:
@@ -149,7 +150,7 @@ def _hazard(key: Key, views: RiskViews) -> None:
     low, high = found.view
     ax.vlines(bins.x, bins.low.clip(low), bins.high.clip(max=high), color=colour, linewidth=1)
     [dots] = ax.plot(bins.x, np.where(bins.y > 0, bins.y, np.nan), "o", color=colour, markersize=4)
-    key.add(dots, f"in {len(bins.x)} slices of the rows, with {level}")
+    key.add(dots, f"{len(bins.x)} slices of the rows ({level})")
     if not bins.y.all():
         key.remark("a slice with no events has no dot")
     if curve:
@@ -157,6 +158,6 @@ def _hazard(key: Key, views: RiskViews) -> None:
         [line] = ax.plot(curve.x, curve.y, color=shade, linestyle=key.dashes)
         band = ax.fill_between(curve.x, curve.low, curve.high, color=shade, **_BAND)
         key.add((band, line), f"fitted, with a {level.removesuffix(' CI')} band")
-    ax.set(ylim=(low, high), ylabel="Hazard over that of an average row (log scale)")
+    ax.set(ylim=(low, high), ylabel="Relative hazard (log scale)")
     plain_log_ticks(ax.yaxis, high / low)
     finish(key, views)

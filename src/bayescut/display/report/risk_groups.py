@@ -29,8 +29,9 @@ if TYPE_CHECKING:
 
 _CAPTIONS = {
     "survival": "Kaplan-Meier curves, with pointwise bands and the rows still at risk.",
-    "hazard": "The hazard along {feature}. A threshold shows as a step. Where the hazard changes "
-    "steadily, a cut is only a convenience, and {feature} itself tells more.",
+    "hazard": "The hazard along {feature}, over that of an average row. A threshold shows as a "
+    "step. Where the hazard changes steadily, a cut is only a convenience, and {feature} itself "
+    "tells more.",
     "statistic": "The log-rank statistic at each cut. Where it is flat, many do about as well.",
     "resamples": RESAMPLES,
 }

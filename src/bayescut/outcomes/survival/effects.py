@@ -62,6 +62,10 @@ class HazardRatio:
     design: Design
 
     @property
+    def log_ratio(self) -> float:
+        return float(self.fit.beta[0]) if self.fit else np.nan
+
+    @property
     def is_penalised(self) -> bool:
         return bool(self.fit and self.fit.model.penalty)
 
@@ -69,7 +73,7 @@ class HazardRatio:
         """Of a searched rule with no `optimism` there is only the apparent ratio."""
         if self.fit is None:
             return UNKNOWN
-        estimate = validated = float(self.fit.beta[0])
+        estimate = validated = self.log_ratio
         if optimism is None and not stated:
             return Metric(float(np.exp(estimate)))
         interval = self.fit.interval(self.design, confidence_level)

@@ -11,11 +11,23 @@ import numpy as np
 import scipy
 
 from bayescut.core.types import Floats, Ints
-from bayescut.engine.scored import effective_size
+from bayescut.engine.discrepancy import Discrepancy
+from bayescut.engine.grid import Grid
+from bayescut.engine.scored import effective_size, tally_of
+from bayescut.engine.scored_average import averaged
 from bayescut.engine.standardised import unit_scores
+from bayescut.engine.tally import Tally
+from bayescut.outcomes.survival.prior import PRIOR
 from bayescut.outcomes.survival.study import SurvivalStudy
 
 _MOST_SLICES, _DEATHS_A_SLICE = 16, 20
+_DRAWS = 4_000
+
+
+def poisson(log_rate: Floats) -> tuple[Floats, Floats, Floats]:
+    """The total is the number of deaths, and the exposure the number expected at the baseline."""
+    rate = np.exp(log_rate.clip(max=300))
+    return rate, rate, rate
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,3 +84,16 @@ class HazardCurve:
         high = scipy.special.gammaincinv(deaths + 1, 1 - tail)
         ratio, low, high = np.stack([deaths, low, high])[:, is_seen] / expected[is_seen]
         return values[ends - 1 - rows // 2][is_seen], ratio, low, high
+
+    def fitted(self, confidence_level: float) -> tuple[Floats, Floats, Floats, Floats]:
+        """Values of the marker, with the posterior median of the ratio and its pointwise limits."""
+        tally = tally_of(self.study.sample, self._amounts)
+        rows, deaths, expected = tally.masses
+        grid = Grid.of(Tally(tally.values, rows[None]), deaths, expected)
+        average = averaged(grid, poisson, PRIOR)
+        draws, tail = (
+            Discrepancy.possible(average).draws(_DRAWS, np.random.default_rng(0)),
+            (1 - confidence_level) / 2,
+        )
+        middle, low, high = np.exp(np.quantile(draws, [0.5, tail, 1 - tail], axis=0))
+        return grid.nodes, middle, low, high

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 
 from bayescut.core.summary import Statement
-from bayescut.engine.bootstrap import Resamples
 from bayescut.engine.records import Performance
-from bayescut.engine.scored import BETWEEN, HIGH, optimism
+from bayescut.engine.scored import BETWEEN, HIGH, Optimism
 from bayescut.outcomes.survival.effects import UNKNOWN, Grouping
 
 
 def risk_performance(
-    grouping: Grouping, resamples: Resamples | None, stated: bool, confidence_level: float
+    grouping: Grouping, optimism: Optimism | None, stated: bool, confidence_level: float
 ) -> Performance:
     """The adjusted ratio has the optimism of the plain one, as the same luck is in both."""
     ratios = {"hazard_ratio": (grouping.high, HIGH)}
@@ -19,13 +18,16 @@ def risk_performance(
     if grouping.study.marker.covariates:
         ratios["adjusted_hazard_ratio"] = grouping.adjusted, HIGH
     metrics = {
-        name: own.metric(optimism(resamples, call) if resamples else None, confidence_level, stated)
+        name: own.metric(optimism(call) if optimism else None, confidence_level, stated)
         for name, (own, call) in ratios.items()
     }
     if len(grouping.present) < 2:
         return Performance(metrics | {"concordance": UNKNOWN}, {"apparent": "Estimate"}, "", ())
     metrics["concordance"] = grouping.concordance(metrics["hazard_ratio"], confidence_level, stated)
-    methods = [*_estimation(grouping), *(_validation(confidence_level) if resamples else ())]
+    methods = [
+        *_estimation(grouping),
+        *(_validation(optimism, confidence_level) if optimism else ()),
+    ]
     if any(own.is_penalised for own, _ in ratios.values()):
         methods.append(_PENALTY)
     columns = {"apparent": "Apparent"}
@@ -35,11 +37,11 @@ def risk_performance(
         remark = (
             "The intervals and the p-value hold only if the cut was not chosen from these rows."
         )
-    elif resamples:
+    elif optimism:
         columns |= {"validated": "Validated"}
         remark = (
-            f"Validated figures are what to expect of this rule on new rows, by "
-            f"{resamples.count:,} resamples. The intervals allow for the search."
+            "Validated figures are what to expect of this rule on new rows, by resampling. "
+            "The intervals allow for the search."
         )
     return Performance(metrics, columns, remark, tuple(methods))
 
@@ -70,12 +72,13 @@ def _estimation(grouping: Grouping) -> Iterator[Statement]:
         )
 
 
-def _validation(confidence_level: float) -> Iterator[Statement]:
+def _validation(optimism: Optimism, confidence_level: float) -> Iterator[Statement]:
     yield Statement(
         "The validated log hazard ratio is the estimate under a weak log-F(1, 1) prior, less its "
         "optimism: the mean fall of each resample's log rate ratio from its own observations to "
-        "all, times the square root of 2, as a resample holds twice the sample's noise. The "
-        "concordance was lowered in step with it.",
+        f"all. That mean was multiplied by {optimism.factor:.2f}, a factor calibrated by "
+        "simulation for this method and this strength of association. The concordance was lowered "
+        "in step with the ratio.",
         ("log-f",),
     )
     yield Statement(
