@@ -222,3 +222,4 @@ def test_a_saved_rule_is_validated_on_new_rows(cli, tmp_path):
     assert (found["positive"], found["notes"]) == ("event by 0.7 years", [])
     other = cli("apply", rule, tmp_path / "new.csv", *flags, 1).json()["validation"]
     assert "taken to predict the event by 1 year." in other["notes"][0]
+    assert "--horizon" in cli("apply", rule, tmp_path / "new.csv", "--y", "status").err

@@ -21,6 +21,7 @@ from bayescut.core.types import Direction, Label
 from bayescut.engine.records import Choice, Uncertainty
 from bayescut.engine.rules import Rules
 from bayescut.io.inputs import load_marker
+from bayescut.io.kinds import SURVIVAL
 from bayescut.io.records import Marker
 from bayescut.io.roles import RowOptions
 from bayescut.io.survival import Survival
@@ -73,6 +74,11 @@ def assess(
     columns = vars(rows) | settings.cost_columns
     is_timed = isinstance(y, Survival)
     if isinstance(cut, Rule):
+        if not is_timed and rows.positive is None and str(cut.positive).startswith("event by "):
+            raise InputError(
+                f"The rule predicts the {cut.positive}. Give a follow-up, with ", SURVIVAL,
+                " and ", Argument("horizon"), ". For two classes, give ", Argument("positive"), ".",
+            )  # fmt: skip
         positive = cut.positive if rows.positive is None else rows.positive
         columns |= {"grades": cut.grades} | ({} if is_timed else {"positive": positive})
     marker = load_marker(x, y, data=data, **columns)
