@@ -159,4 +159,4 @@ def validation(count: int) -> None:
 def run(quick: bool) -> None:
     speed(2000 if quick else 20_000)
     errors(2 if quick else 40)
-    validation(10 if quick else 200)
+    validation(10 if quick else 400)
