@@ -8,6 +8,7 @@ import bayescut as bc
 
 DOCS = Path(__file__).parent
 WDBC = {"data": DOCS.parent / "examples" / "wdbc.csv", "positive": "malignant"}
+COHORT, DEATH = DOCS.parent / "examples" / "cohort.csv", bc.Survival("months", "status", "died")
 
 
 def front_page() -> Figure:
@@ -24,6 +25,7 @@ def figures() -> dict[str, Figure]:
         "front-page": front_page(),
         "overview": bc.cutpoint("radius", "diagnosis", **WDBC).plot(kind="overview").figure,
         "methods": bc.compare("area", "diagnosis", **WDBC).plot().figure,
+        "risk-groups": bc.cutpoint("marker", DEATH, data=COHORT).plot(kind="overview").figure,
         "lesson": bc.lesson(bc.esl_mixture(rng=0), rng=0).plot().figure,
     }
 

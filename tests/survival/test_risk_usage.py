@@ -74,6 +74,21 @@ def test_a_saved_rule_is_applied_and_validated(cli, cohort, tmp_path):
     assert calls == ["low risk", "intermediate risk", "high risk", None]
 
 
+def test_what_needs_two_classes_says_so(result):
+    with pytest.raises(bc.InputError, match="Give horizon"):
+        bc.sweep(result)
+    with pytest.raises(bc.InputError, match=r"makes risk groups.*bc\.Survival"):
+        bc.apply(result.rule, COHORT, y="status")
+
+
+def test_curves_that_rest_on_the_first_few_to_enter_are_doubted(cohort):
+    ages = cohort.assign(end=cohort.age + cohort.months / 12)
+    later = ages[ages.end > 60].assign(age=ages.age.clip(lower=60))
+    y = bc.Survival("end", "status", event="died", entry="age")
+    notes = [" ".join(bc.assess(25, "marker", y, data=own).notes) for own in (ages, later)]
+    assert ["Few rows had entered" in own for own in notes] == [True, False]
+
+
 def test_a_stated_rule_the_wrong_way_round_is_called_so():
     found = bc.assess(25, "marker", DEATH, data=COHORT, direction="lower")
     assert found.metrics["hazard_ratio"].interval[1] < 1

@@ -1,6 +1,6 @@
 """The performance of a cut that was not chosen from these rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from numbers import Real
@@ -29,6 +29,7 @@ from bayescut.outcomes.binary.methods.base import Estimate
 from bayescut.outcomes.binary.performance import stated_performance
 from bayescut.outcomes.binary.significance import rule_significance
 from bayescut.outcomes.binary.study import Study
+from bayescut.outcomes.survival.study import LABELS
 from bayescut.rules.rule import Rule
 
 
@@ -81,7 +82,7 @@ def assess(
             )  # fmt: skip
         positive = cut.positive if rows.positive is None else rows.positive
         columns |= {"grades": cut.grades} | ({} if is_timed else {"positive": positive})
-    marker = load_marker(x, y, data=data, **columns)
+    marker = _marker(cut, x, y, data, columns)
     if isinstance(cut, Rule) and is_timed and cut.positive != marker.positive:
         note = f"The rule's call {cut.positive!r} was taken to predict the {marker.positive}."
         marker = replace(marker, notes=(*marker.notes, note))
@@ -98,6 +99,17 @@ def assess(
         return _assessed(rule, study, settings, rule if isinstance(cut, Rule) else cut)
     rule_out, rule_in = (_assessed(side, study, settings, side) for side in sides_of(rule))
     return GreyZone(rule, rule_out, rule_in)
+
+
+def _marker(cut: Any, x: Any, y: Any, data: Any, columns: Mapping[str, Any]) -> Marker:
+    """The rows. A rule of risk groups is seldom meant for an outcome that lacks its labels."""
+    try:
+        return load_marker(x, y, data=data, **columns)
+    except InputError as error:
+        if not (isinstance(cut, Rule) and columns["positive"] == cut.positive == LABELS[1]):
+            raise
+        fix = " The rule makes risk groups: to validate it, give ", SURVIVAL, "."
+        raise InputError(*error.args, *fix) from error
 
 
 def _assessed(rule: Rule, study: Study, settings: AssessSettings, stated: Any) -> Cutpoint:

@@ -151,7 +151,8 @@ class ScoredSearch:
         if not is_allowed(shares_below(self.tally.masses[0]), self.split.min_share).any():
             return (
                 f"Too many rows share one value of {name} for any cut to leave "
-                f"{100 * self.split.min_share:.3g}% of them on each side. Lower the least share."
+                f"{100 * self.split.min_share:.3g}% of them on each side. Give a lower "
+                "min_share (--min-share)."
             )
         if self.split.direction == "auto":
             return "The two sides of every cut do alike."

@@ -10,7 +10,7 @@ import numpy as np
 from bayescut.analyses.fallbacks import rule_under
 from bayescut.analyses.result import Cutpoint
 from bayescut.analyses.settings import Settings
-from bayescut.core.errors import InputError, between
+from bayescut.core.errors import Argument, InputError, between
 from bayescut.core.progress import track
 from bayescut.core.summary import Result, Statement, Summary, Table, plain
 from bayescut.display.wording import misfit_text
@@ -95,6 +95,9 @@ def sweep(
     >>> [rule.cuts for rule in sweep(result, cost_ratios=[1, 5], prevalences=[0.5]).rules[0]]
     [(3.5,), (0.5,)]
     """
+    if not hasattr(result, "goal"):
+        fix = "Give ", Argument("horizon"), " to cut for the event by a stated time."
+        raise InputError("Only a cut between two classes has costs to sweep. ", *fix)
     if result.marker.weighting.costs is not None:
         raise InputError("Each row has its own cost, so there is no one cost ratio to sweep.")
     if not isinstance(result.settings, Settings):

@@ -76,7 +76,7 @@ def is_reversed(result: "RiskGroups") -> bool:
 def evidence(result: "RiskGroups") -> str:
     """Whether the marker, or a stated rule, tells risk groups apart, as a sentence."""
     test = result.significance
-    claim = f"{test.subject} predicts the time to {result.study.event_name}"
+    claim = f"{test.subject} predicts the time until {result.study.event_name}"
     how = f"({p_text(test.p_value)}, {test.remark})."
     if not test.is_significant:
         direction = result.settings.direction if result.stated is None else "auto"
@@ -191,7 +191,7 @@ def adjustment_text(result: "RiskGroups") -> str:
 
 def findings(result: "RiskGroups") -> Iterator[str]:
     """What the tests of a third group and of proportional hazards found."""
-    if third := result.third_group:
+    if (third := result.third_group) and result.cuts:
         p = f"({p_text(third.p_value)}, {third.remark})"
         if third.is_significant and len(result.cuts) == 2:
             yield f"Three groups do better than two {p}."
@@ -233,10 +233,11 @@ def doubts(result: "RiskGroups") -> Iterator[str]:
     elif events >= _FEW_EVENTS:
         for own in (own for own in result.groups if own.events < _FEW_IN_A_GROUP):
             yield f"The {_name(own)} has only {own.events} of the events, so its figures are rough."
-    if any(curve.ends_early for curve in result.curves):
+    if any(curve.starts_thin for curve in result.curves):
         yield (
-            "A group's curve falls to zero before all its rows have entered, so its median and "
-            "mean are wrong. Start the clock later, when more rows are at risk."
+            "Few rows had entered by a group's first events, so its whole curve, median and mean "
+            "are unreliable, though the hazard ratio is not. To start the clock later, raise every "
+            "earlier entry to that time, and leave out the rows that had left by then."
         )
     if found and result.separates and found.no_cut + found.other_shape > found.count / 10:
         yield "The rule's direction is unstable: over a tenth of the resamples did not share it."

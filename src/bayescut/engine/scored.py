@@ -25,6 +25,7 @@ from bayescut.io.weighting import Weighting
 
 LOW, HIGH, BETWEEN = 0, 1, 2  # a region's call, as in `Rule.calls`
 _PAIRS_OF_ONE, _PAIRS_OF_MANY = 1024, 40  # the gaps whose every pair is tried
+_CHANCE = 3  # standard errors between two groups: more than 2, as their cuts were sought
 _DOUBT = 0.7  # the share of the optimism that is taken for its standard error
 
 # From the further amounts of the high and of the low group, each (amounts, rules): the effect.
@@ -136,15 +137,18 @@ def region_sums(batch: Batch, rules: Rules) -> Floats:
 def calls_of(sums: Floats, rules: Rules) -> Ints:
     """What each region of each rule is called, from its `region_sums`: (rules, regions).
 
-    Three groups are ranked by their mean scores. But where the outer two are less than half as far
-    from each other as from the middle one, as in a U, they get the same call.
+    Three groups are ranked by their mean `unit_scores`. But in a U the outer two get the same call,
+    if they differ by less than half as much as from the middle one, or by what chance could do.
     """
     if rules.cuts.shape[1] == 1:
         return np.where(rules.low_is_positive[:, None], [HIGH, LOW], [LOW, HIGH])
     means = sums[1] / np.where(sums[0] > 0, sums[0], 1)
     ranked = np.array([LOW, BETWEEN, HIGH])[means.argsort(axis=1).argsort(axis=1)]
     first, middle, last = means.T[..., None]
-    is_u = 2 * np.abs(first - last) < np.minimum(np.abs(first - middle), np.abs(last - middle))
+    apart, depth = np.abs(first - last), np.minimum(np.abs(first - middle), np.abs(last - middle))
+    weights = sums[0].clip(1e-9)
+    error = np.sqrt((1 / weights[:, 0] + 1 / weights[:, 2]) / weights.sum(axis=1))[:, None]
+    is_u = apart < np.clip(_CHANCE * error, depth / 2, depth)
     return np.where(is_u, np.where(first > middle, [HIGH, LOW, HIGH], [LOW, HIGH, LOW]), ranked)
 
 

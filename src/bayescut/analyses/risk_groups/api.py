@@ -20,6 +20,7 @@ from bayescut.core.types import Direction
 from bayescut.engine.records import Choice, Uncertainty
 from bayescut.engine.rules import Rules
 from bayescut.engine.scored import tally_of
+from bayescut.engine.standardised import unit_scores
 from bayescut.io.covariates import covariate_roles
 from bayescut.io.inputs import load_survival
 from bayescut.io.roles import RowOptions
@@ -103,7 +104,7 @@ def _stated(cut: Any, direction: Direction, study: SurvivalStudy) -> Rule:
     rule = Rule(cuts, direction == "lower", grades=grades, grey=1 if len(cuts) == 2 else None)
     if direction != "auto":
         return _as_risk_rule(rule)
-    scores = weights * study.scores
+    scores = unit_scores(study.scores, weights)
     falls = bool(scores[study.sample.values < cuts[0]].sum() > 0)
     tally = tally_of(study.sample, [weights, scores])
     return replace(labelled(tally, Rules.one(cuts, falls), LABELS), grades=grades)

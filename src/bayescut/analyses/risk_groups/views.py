@@ -57,7 +57,7 @@ class StatisticProfile:
 
 @dataclass(frozen=True, eq=False)
 class HazardProfile:
-    """The hazard over that of an average row: `observed` in slices, and `fitted` if it varies."""
+    """The hazard over that of an average row: `observed` in slices, and `fitted` if over two."""
 
     observed: Banded
     fitted: Banded | None
@@ -140,7 +140,7 @@ class RiskViews(CutViews):
         """The hazard against the marker, whatever the rule."""
         curve, level = HazardCurve(self.result.study), self.result.settings.confidence_level
         x, *observed = curve.observed(level)
-        if len(x) < 2:
+        if len(x) < 3:
             return HazardProfile(Banded(self.axis.row_places(x), *observed), None)
         nodes, *fitted = curve.fitted(level)
         shown = self.axis.holds(nodes := self.axis.row_places(nodes))

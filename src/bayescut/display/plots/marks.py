@@ -40,7 +40,8 @@ def rule_text(result: RuleResult) -> str:
     rule = result.rule
     if not rule.cuts:
         return f"no cut: all called {class_name(result, rule.low_is_positive)}"
-    return f"{class_name(result, True)} if {condition(rule, rule.positive)}"
+    sides = (True,) if rule.grey is None else (True, False)
+    return ", ".join(f"{class_name(result, s)} if {condition(rule, rule.labels[s])}" for s in sides)
 
 
 def set_feature_axis(key: Key, axis: Axis, label: str, counted: str = "rows") -> None:

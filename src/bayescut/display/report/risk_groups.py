@@ -53,7 +53,7 @@ def write_risk_report(
     is_sound = bool(result.cuts) and not (result.may_be_chance or risk_wording.is_reversed(result))
     Page(
         kind="Risk groups report" if result.stated is None else "Report on stated risk groups",
-        subject=f"{result.marker.feature} as a marker of the time to {result.study.event_name}",
+        subject=f"{result.marker.feature} as a marker of the time until {result.study.event_name}",
         headline=headline,
         verdict=verdict,
         supported=result.separates and is_sound,

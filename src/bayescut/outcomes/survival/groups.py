@@ -9,6 +9,7 @@ from bayescut.core.types import Floats, Interval, Ints
 from bayescut.engine.tally import thinned
 from bayescut.outcomes.survival.kaplan_meier import LifeTable, RiskSets
 
+_FEW_AT_RISK = 10
 _ROBUST_TIMES = 48  # the robust variance is found at so many times, and interpolated between
 
 
@@ -99,7 +100,9 @@ class SurvivalCurve:
         return mean, (max(mean - margin, 0), min(mean + margin, until)) if margin else (np.nan,) * 2
 
     @property
-    def ends_early(self) -> bool:
-        """Whether all who were at risk died while others had yet to enter: the curve stays at 0."""
-        first, ended = self.sets.first, np.flatnonzero(self._per_survivor == 0)
-        return first is not None and bool(len(ended)) and bool(first.max() > ended[0])
+    def starts_thin(self) -> bool:
+        """Whether a death came before most rows had entered, with so few at risk as to sway all."""
+        if self.sets.first is None or not len(self.sets.times):
+            return False
+        rows = self.sets.at_risk(np.ones(len(self.weights)))
+        return bool((rows[: rows.argmax()] < min(_FEW_AT_RISK, rows.max() / 2)).any())

@@ -4,7 +4,7 @@ Given the baseline hazard, Cox's model is a Poisson regression of each row's dea
 expected of it. The baseline here is Breslow's, from a model with one ratio for each slice.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,8 @@ from bayescut.outcomes.survival.study import SurvivalStudy
 
 _MOST_SLICES, _DEATHS_A_SLICE = 16, 20
 _DRAWS = 4_000
+# Stairs take their smaller step at a few fixed places, which a reader would mistake for thresholds.
+_PRIOR = replace(PRIOR, weights={k: own for k, own in PRIOR.weights.items() if k != "stairs"})
 
 
 def poisson(log_rate: Floats) -> tuple[Floats, Floats, Floats]:
@@ -86,14 +88,14 @@ class HazardCurve:
         return values[ends - 1 - rows // 2][is_seen], ratio, low, high
 
     def fitted(self, confidence_level: float) -> tuple[Floats, Floats, Floats, Floats]:
-        """Values of the marker, with the posterior median of the ratio and its pointwise limits."""
+        """Values of the marker, with the ratio's posterior geometric mean and its limits."""
         tally = tally_of(self.study.sample, self._amounts)
         rows, deaths, expected = tally.masses
         grid = Grid.of(Tally(tally.values, rows[None]), deaths, expected)
-        average = averaged(grid, poisson, PRIOR)
+        average = averaged(grid, poisson, _PRIOR)
         draws, tail = (
             Discrepancy.possible(average).draws(_DRAWS, np.random.default_rng(0)),
             (1 - confidence_level) / 2,
         )
-        middle, low, high = np.exp(np.quantile(draws, [0.5, tail, 1 - tail], axis=0))
-        return grid.nodes, middle, low, high
+        low, high = np.exp(np.quantile(draws, [tail, 1 - tail], axis=0))
+        return grid.nodes, np.exp(draws.mean(axis=0)), low, high

@@ -17,7 +17,6 @@ from bayescut.io.records import Feature
 from bayescut.io.survival import FollowUp
 from bayescut.outcomes.survival.kaplan_meier import RiskSets, median_follow_up
 from bayescut.outcomes.survival.logrank import logrank_scores, maxstat_scores
-from bayescut.rules.printing import class_text
 
 LABELS = "low risk", "high risk", "intermediate risk"  # in the order of `Rule.labels`
 
@@ -82,9 +81,9 @@ class SurvivalStudy(SortedFeature):
 
     @property
     def event_name(self) -> str:
-        """Such as "status = 1" or "died"."""
+        """Such as "status = died"."""
         given = self.follow_up.given
-        return class_text(given.status, 1 if given.event is None else given.event)
+        return f"{given.status} = {given.event}"
 
     @property
     def time_name(self) -> str:
