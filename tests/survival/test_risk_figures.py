@@ -103,6 +103,13 @@ def test_three_groups_are_as_in_r(gbsg):
     )
 
 
+def test_stated_cuts_whose_outer_groups_are_pooled_are_still_tested_as_three(gbsg):
+    found, ordered = (
+        bc.assess([43, 50], "age", DAYS, data=gbsg, direction=side) for side in ("auto", "higher")
+    )
+    assert (found.rule.direction, found.p_value) == ("outside", ordered.p_value)
+
+
 def test_adjusting_for_a_number_and_categories_is_as_in_coxph(gbsg):
     found = bc.assess(22, "pgr", DAYS, data=gbsg, adjust=["age", "spread"])
     ratio = found.metrics["adjusted_hazard_ratio"]

@@ -121,6 +121,14 @@ def test_a_covariate_that_repeats_the_groups_leaves_no_adjusted_ratio(cohort):
     assert "the ratio cannot be estimated" in " ".join(str(found).split())
 
 
+def test_a_slip_in_a_category_shows_and_too_many_terms_are_doubted(cohort):
+    slipped = cohort.assign(sex=cohort.sex.mask(cohort.index == 3, "femle"))[:30]
+    text = " ".join(
+        str(bc.assess(25, "marker", DEATH, data=slipped, adjust=["age", "sex"])).split()
+    )
+    assert re.search(r"age \(linear\), sex \(3 categories\): with \d+ events for 4 terms", text)
+
+
 def test_a_word_among_a_covariates_numbers_is_refused(cohort):
     slipped = cohort.assign(age=cohort.age.astype(str).mask(cohort.index == 3, "sixty"))
     with pytest.raises(bc.InputError, match="sixty"):

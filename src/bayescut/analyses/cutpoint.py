@@ -30,6 +30,7 @@ def cutpoint(x: Any, y: Any, *, data: Any = None, **options: Any) -> Any:
     ----------
     x, y
         The marker and an outcome of two classes: arrays or series, or column names in `data`.
+        For a time to an event, `y` is a `Survival`.
     data
         A pandas, polars or pyarrow table, a file's path, or a `File` with reading options.
     {options}

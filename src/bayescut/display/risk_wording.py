@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from bayescut.core.summary import Summary, Table, p_text
 from bayescut.core.types import Interval
 from bayescut.display import wording
+from bayescut.rules.rule import Rule
 
 if TYPE_CHECKING:
     from bayescut.analyses.risk_groups.result import RiskGroups
@@ -19,7 +20,7 @@ TITLES = {
     "concordance": "Concordance",
 }
 _FEW_EVENTS = 10
-_FEW_IN_A_GROUP = 5
+_FEW_IN_A_GROUP = _EVENTS_A_TERM = 5
 
 
 def ratio(value: float | None) -> str:
@@ -154,6 +155,11 @@ def metrics_table(result: "RiskGroups") -> Table:
     )
 
 
+def _conditions(rule: Rule) -> str:
+    low = "" if rule.grey is None else f"; low if {rule.when(rule.negative)}"
+    return f"{rule.condition}{low}" or "no cut"
+
+
 def rules_table(title: str, results: Mapping[Any, "RiskGroups"]) -> Table:
     """Several results, a row each."""
     like = next(iter(results.values()))
@@ -166,7 +172,7 @@ def rules_table(title: str, results: Mapping[Any, "RiskGroups"]) -> Table:
                 str(label),
                 f"{result.study.observations:,}",
                 f"{result.study.events:,}",
-                result.rule.condition or "no cut",
+                _conditions(result.rule),
                 wording.intervals_text(result),
                 ratio(getattr(result.metrics["hazard_ratio"], kind)),
                 metric_span("", result.metrics["hazard_ratio"].interval),
@@ -180,12 +186,15 @@ def adjustment_text(result: "RiskGroups") -> str:
     """What the adjusted ratio is adjusted for, and on which rows."""
     if not (covariates := result.marker.covariates) or not result.cuts:
         return ""
-    names = [own.name + ("" if own.is_categorical else " (linear)") for own in covariates]
-    text = f"Adjusted for {', '.join(names)}"
+    text = f"Adjusted for {', '.join(map(str, covariates))}"
     if lacking := result.study.observations - int(result.grouping.complete.sum()):
         text += f", without the {lacking:,} rows that lack a covariate"
     if result.grouping.adjusted.fit is None:
-        return f"{text}, the ratio cannot be estimated: the groups add nothing to the covariates."
+        cause = "too few rows are left, or the covariates determine the groups"
+        return f"{text}, the ratio cannot be estimated: {cause}."
+    events = int(result.study.ordered.event[result.grouping.complete].sum())
+    if events < _EVENTS_A_TERM * (terms := 1 + sum(own.terms for own in covariates)):
+        return f"{text}: with {events} events for {terms} terms, that ratio may be much inflated."
     return f"{text}."
 
 

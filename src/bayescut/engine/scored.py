@@ -73,10 +73,9 @@ def effective_size(sample: Sample, scores: Floats) -> float:
 def tally_of(sample: Sample, amounts: Sequence[Floats], cells: Tally | None = None) -> Tally:
     """The sums of each of the rows' amounts at each distinct value, or in each of some `cells`."""
     cells = cells or sample.tally
-    starts = np.searchsorted(
-        sample.values, (cells.values if cells.lows is None else cells.lows)[1:]
-    )
-    sums = [np.add.reduceat(own, np.append(0, starts)) for own in amounts]
+    lows = cells.values if cells.lows is None else cells.lows
+    starts = np.append(0, np.searchsorted(sample.values, lows[1:]))
+    sums = [np.add.reduceat(own, starts) for own in amounts]
     return Tally(cells.values, np.stack(sums), cells.lows)
 
 

@@ -48,7 +48,7 @@ class AveragedScores(ScoredMethod):
         "searching a Bayesian average of lines, smooth curves and steps fitted to the scores"
     )
     draws = "the best cut-offs of curves drawn from the posterior, one for each resample"
-    optimism_factors = 0.85, 1.41
+    optimism_factors = 0.75, 1.33
 
     def estimate(self, tally: Tally, split: Split, size: float) -> ScoredEstimate:
         observed = split.picks(tally.masses[1:2], tally.masses[:1])
@@ -59,16 +59,12 @@ class AveragedScores(ScoredMethod):
             weight = sum(prior.weights.values()) * self.two_steps / (1 - self.two_steps)
             prior = replace(prior, weights={**prior.weights, TWO_STEPS: weight})
         average = averaged(grid, gaussian, prior)
+        curve = Discrepancy.likely(average).fitted(average.mean)
         # Back in the units of the tally, whose weights times these means stand for its totals.
-        means = (
-            np.interp(tally.values, grid.nodes, Discrepancy.likely(average).fitted(average.mean))
-            * np.sqrt(size)
-            / tally.masses[0].sum()
-        )
+        means = np.interp(tally.values, grid.nodes, curve) * np.sqrt(size) / tally.masses[0].sum()
         rules = rules_of(split.picks(means * tally.masses[:1], tally.masses[:1]), tally)
-        return ScoredEstimate(
-            rules, (), means, {"model_weights": average.weight_by_kind()}, average
-        )
+        details = {"model_weights": average.weight_by_kind()}
+        return ScoredEstimate(rules, fitted=means, details=details, model=average)
 
     def resampler(
         self, tally: Tally, split: Split, size: float, estimate: ScoredEstimate, seed: int

@@ -82,10 +82,8 @@ class SearchTest:
         if self.is_robust:
             variances = null_variances(scores, self.weights, self.clusters)[:-1][allowed]
             statistics *= np.sqrt((shares * (1 - shares))[allowed] / variances.clip(1e-300))
-        best, direction = (
-            np.array([largest(statistics, self.split.direction)]),
-            self.split.direction,
-        )
+        best = np.array([largest(statistics, self.split.direction)])
+        direction = self.split.direction
         known = tails or NullTails.of(scores, self.split.min_share)
         p = float(known.p_values(best, shares[allowed], allowed[allowed], direction)[0])
         if tails or not self.is_shuffled:
@@ -120,10 +118,8 @@ class SearchTest:
         Each of the two groups is searched for a further cut, and Bonferroni's correction is made
         for those that are large enough to hold one.
         """
-        totals, starts = (
-            unit_scores(self.scores, self.weights),
-            np.flatnonzero(np.append(True, self.is_cut)),
-        )
+        totals = unit_scores(self.scores, self.weights)
+        starts = np.flatnonzero(np.append(True, self.is_cut))
         sums = (np.add.reduceat(own, starts)[None] for own in (totals, self.weights))
         [[gap]] = replace(self.split, n_cuts=1).picks(*sums).index
         if gap < 0:

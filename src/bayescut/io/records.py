@@ -58,6 +58,16 @@ class Covariate:
     values: Floats
     is_categorical: bool = False
 
+    @property
+    def terms(self) -> int:
+        """How many coefficients it needs."""
+        return len(np.unique(self.values[~np.isnan(self.values)])) - 1 if self.is_categorical else 1
+
+    def __str__(self) -> str:
+        return (
+            f"{self.name} ({f'{self.terms + 1} categories' if self.is_categorical else 'linear'})"
+        )
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Feature:

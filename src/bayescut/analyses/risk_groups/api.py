@@ -65,6 +65,9 @@ def assess_risk_groups(
         )
         methods.append(Statement("Which values have the higher risk was taken from the data."))
     grouping, reason = grouping_of(study, rule), None if rule.cuts else "The rule has one group."
+    # Where the rows ranked the regions, pooling two of them must not save a degree of freedom.
+    regions = np.searchsorted(rule.cuts, study.sample.values, "right")
+    tested = grouping if isinstance(cut, Rule) else replace(grouping, calls=regions)
     return RiskGroups(
         rule=rule,
         study=study,
@@ -72,7 +75,7 @@ def assess_risk_groups(
         choice=Choice("stated", "", reason, tuple(notes), tuple(methods)),
         uncertainty=Uncertainty(((np.nan, np.nan),) * len(rule.cuts)),
         measure=partial(risk_performance, grouping, None, True),
-        test=partial(rule_significance, grouping, settings.confidence_level),
+        test=partial(rule_significance, tested, settings.confidence_level),
         stated=cut,
         grouping=grouping,
         options=options,

@@ -187,11 +187,9 @@ class RiskGroups(RuleResult):
         return risk_wording.summary(self)
 
     def to_dict(self) -> dict[str, Any]:
-        given, third, arguments = (
-            self.study.follow_up.given,
-            self.third_group,
-            self.settings.arguments(),
-        )
+        given = self.study.follow_up.given
+        third = self.third_group
+        arguments = self.settings.arguments()
         settings = {name: arguments[name] for name in _SETTINGS if name in arguments}
         adjusted = [own.name for own in self.marker.covariates]
         content: dict[str, Any] = plain(

@@ -42,11 +42,8 @@ class HazardCurve:
     def _slices(self) -> Ints:
         """The slice of each row. They hold about equal weights, and tied rows stay together."""
         tally = self.study.sample.tally
-        [masses], count = (
-            tally.masses,
-            np.clip(self.study.events // _DEATHS_A_SLICE, 5, _MOST_SLICES),
-        )
-        slices = np.arange(len(masses))
+        count = np.clip(self.study.events // _DEATHS_A_SLICE, 5, _MOST_SLICES)
+        masses, slices = tally.masses[0], np.arange(len(tally.values))
         if len(masses) > count:
             places = (np.cumsum(masses) - masses / 2) / masses.sum()
             slices = np.unique((places * count).astype(int), return_inverse=True)[1]
@@ -57,20 +54,16 @@ class HazardCurve:
         """Each row's weight, death and expected deaths, scaled to the rows' effective size."""
         study, slices = self.study, self._slices
         sets, weights = study.sets, study.design.weights
-        weights = (
-            weights
-            * effective_size(study.sample, unit_scores(study.scores, weights))
-            / weights.sum()
-        )
+        size = effective_size(study.sample, unit_scores(study.scores, weights))
+        weights = weights * size / weights.sum()
         deaths, by_time = np.bincount(slices, weights * sets.died), sets.deaths(weights)
         ratios, shares = np.ones(len(deaths)), np.bincount(slices, weights) / weights.sum()
         for _ in range(30):  # the baseline and the ratios in turn, each given the other
             risks = sets.at_risk(weights * ratios[slices]).clip(by_time * ratios.min())
             expected = weights * sets.while_at_risk(by_time / risks).clip(0)
             # A slice with no deaths counts as having half of one, so that its log is finite.
-            logs = np.log(
-                np.where(deaths > 0, deaths, 0.5) / (np.bincount(slices, expected) + 1e-9)
-            )
+            by_slice = np.bincount(slices, expected) + 1e-9
+            logs = np.log(np.where(deaths > 0, deaths, 0.5) / by_slice)
             logs = np.where(deaths > 0, logs, np.minimum(logs, logs[deaths > 0].min()))
             before, ratios = ratios, np.exp(logs - logs @ shares)
             if np.abs(np.log(ratios / before)).max() < 1e-3:
@@ -93,9 +86,7 @@ class HazardCurve:
         rows, deaths, expected = tally.masses
         grid = Grid.of(Tally(tally.values, rows[None]), deaths, expected)
         average = averaged(grid, poisson, _PRIOR)
-        draws, tail = (
-            Discrepancy.possible(average).draws(_DRAWS, np.random.default_rng(0)),
-            (1 - confidence_level) / 2,
-        )
+        draws = Discrepancy.possible(average).draws(_DRAWS, np.random.default_rng(0))
+        tail = (1 - confidence_level) / 2
         low, high = np.exp(np.quantile(draws, [tail, 1 - tail], axis=0))
         return grid.nodes, np.exp(draws.mean(axis=0)), low, high

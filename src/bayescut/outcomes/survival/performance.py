@@ -62,10 +62,7 @@ def _estimation(grouping: Grouping) -> Iterator[Statement]:
         ("cox",),
     )
     if covariates := study.marker.covariates:
-        terms = ", ".join(
-            f"{own.name} ({'categorical' if own.is_categorical else 'linear'})"
-            for own in covariates
-        )
+        terms = ", ".join(map(str, covariates))
         yield Statement(
             f"The ratio was also adjusted for {terms}, in the {grouping.complete.sum():,} "
             "observations with no missing covariate. Covariates had no part in choosing the groups."

@@ -50,7 +50,7 @@ def rule_significance(grouping: Grouping, confidence_level: float) -> Significan
         parts = np.array([np.bincount(design.clusters, own) for own in null.residuals()], ndmin=2)
         excess, variance = null.score, parts @ parts.T
     p = 1.0
-    if grouping.high.fit or (len(members) and np.trace(variance) > 1e-9):
+    if np.trace(variance) > 1e-12:  # else no death had rows of two groups at risk
         solved, _, freedom, _ = np.linalg.lstsq(variance, excess, rcond=1e-9)
         p = float(scipy.special.chdtrc(freedom, excess @ solved)) if freedom else 1.0
     text = Statement(f"The groups were compared by {name}.")
