@@ -26,7 +26,7 @@ unname(lapply(split(d, d$sample), function(s) {{
 """
 
 
-def _covers(scenario: Scenario, interval) -> bool:
+def covers(scenario: Scenario, interval) -> bool:
     low, high = scenario.effective(np.array(interval, dtype=float))
     return bool(low - 1e-6 <= scenario.cut <= high + 1e-6)
 
@@ -38,7 +38,7 @@ def _one(scenario: Scenario, x, y, seed: int) -> list[float]:
     cut = [np.nan] * 3
     if ours.cuts and plain.cuts:
         widths = np.ptp([ours.intervals[0], plain.intervals[0]], axis=1)
-        cut = [_covers(scenario, ours.intervals[0]), *widths]
+        cut = [covers(scenario, ours.intervals[0]), *widths]
     low, high = youden.interval
     return [*cut, youden.apparent - truth, youden.validated - truth, low <= truth <= high]
 
@@ -81,7 +81,7 @@ def _beside_proc(scenario: Scenario, count: int) -> list[float]:
     theirs = r.run_r(PROC, d={"x": x, "y": y.astype(int), "sample": sample})
     options = {"direction": "higher", "n_resamples": RESAMPLES}
     ours = [bc.cutpoint(*pair, rng=i, **options).intervals[0] for i, pair in enumerate(drawn)]
-    covered = [np.mean([_covers(scenario, one) for one in found]) for found in (ours, theirs)]
+    covered = [np.mean([covers(scenario, one) for one in found]) for found in (ours, theirs)]
     return [*covered, np.ptp(ours, axis=1).mean() / np.ptp(theirs, axis=1).mean()]
 
 

@@ -1,7 +1,8 @@
 """Families of class distributions with random parameters: some to tune on, others to test on.
 
 Each family is a function of the effect `d`, about a difference of means in standard deviations,
-and of `u(low, high)`, which draws a parameter. It gives the negatives and the positives.
+and of `u(low, high)`, which draws a parameter. It gives the negatives and the positives, and
+perhaps the step that values are rounded to.
 """
 
 import numpy as np
@@ -108,8 +109,6 @@ TUNING = {
     "step": _step,
     "edge": lambda d, u: (stats.expon(), stats.expon(0.5 * d, u(1, 1.5))),
     "zeros": _zeros,
-}
-TESTING = {
     "gumbel": _shifted(stats.gumbel_r, 1.2),
     "gumbel-left": _shifted(stats.gumbel_l, 1.2),
     "skew-normal": _shifted(lambda **own: stats.skewnorm(4, **own), 0.65),
@@ -122,6 +121,34 @@ TESTING = {
     "rice": lambda d, u: (stats.rice(b := u(0, 2)), stats.rice(b + 1.2 * d)),
     "noncentral-chi2": lambda d, u: (stats.chi2(k := u(2, 6)), stats.ncx2(k, 3 * d + d * d)),
     "log-subtypes": _log_subtypes,
+    "rounded": lambda d, u: (N(7), N(7 + d, u(0.9, 1.5)), u(0.15, 0.5)),
+    "counts": lambda d, u: (
+        stats.nbinom(k := u(1, 5), 0.4),
+        stats.nbinom(k, 1 / (1 + 1.5 * np.exp(d / k**0.5))),
+        1,
+    ),
+}
+TESTING = {
+    "johnson-su": _shifted(lambda **own: stats.johnsonsu(-1, 2, **own), 0.65),
+    "ex-gaussian": _shifted(lambda **own: stats.exponnorm(1.5, **own), 1.6),
+    "moyal": _shifted(stats.moyal, 1.9),
+    "flat-topped": _shifted(lambda **own: stats.gennorm(3.5, **own), 0.6),
+    "burr": _scaled(lambda c, **own: stats.burr12(c, 2, **own), 1.5, 4, lambda c: 1.4 / c),
+    "birnbaum-saunders": _scaled(stats.fatiguelife, 0.4, 1.1, lambda c: c),
+    "nakagami": _scaled(stats.nakagami, 0.7, 3, lambda m: 0.55 / m**0.5),
+    "snedecor-f": _scaled(lambda k, **own: stats.f(k, 12, **own), 4, 12, lambda k: 0.75),
+    "gompertz": _scaled(stats.gompertz, 0.1, 0.8, lambda c: 0.6),
+    "logit-normal": lambda d, u: (stats.johnsonsb(1, b := u(0.8, 2)), stats.johnsonsb(1 - d, b)),
+    "truncated-normal": lambda d, u: (
+        stats.truncnorm(-(low := u(0.5, 1.5)), 9, low),
+        stats.truncnorm(-low - d, 9, low + d),
+    ),
+    "poisson": lambda d, u: (stats.poisson(m := u(4, 20)), stats.poisson(m + 1.1 * d * m**0.5), 1),
+    "zero-inflated-gamma": lambda d, u: _zeros(d, u, stats.gamma),
+    "gamma-subtypes": lambda d, u: (
+        Mix((healthy := u(0.75, 0.9), stats.gamma(4)), (1 - healthy, stats.gamma(10))),
+        stats.gamma(5 + 3 * d),
+    ),
 }
 
 

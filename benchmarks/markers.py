@@ -1,7 +1,7 @@
 """Real markers, on which a cut is judged by its Youden index on the rows that did not choose it.
 
-The default method is tuned on the markers of `tuning_markers`, and on no data set of
-`reference_markers`. Both stay out of the project, since they belong to their publishers.
+The default method is tuned on `TUNING`, and reported on `TESTING` and the reference markers, which
+come from other data sets. The rows stay out of the project, since they belong to their publishers.
 """
 
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ SIZES = ((30, 30), (150, 50), (500, 200))
 REFERENCE_FILE = Path(__file__).parents[2] / "shared" / "reference" / "real-markers.csv"
 
 # R package, the name that `data()` takes, the table, its positive rows, and its markers.
-_TUNING = [
+TUNING = [
     ("survival", "nafld", "nafld1", "status == 1", "age"),
     ("survival", "nafld", "nafld1", "male == 1", "weight height"),
     ("survival", "nwtco", "nwtco", "stage > 2", "age"),
@@ -44,6 +44,21 @@ _TUNING = [
     ("mlmRev", "Hsb82", "Hsb82", "minrty == 'Yes'", "ses mAch"),
     ("survey", "api", "apipop", "sch.wide == 'No'", "api00 meals"),
 ]  # fmt: skip
+TESTING = [
+    ("AER", "PSID7682", "PSID7682", "union == 'yes'", "weeks"),
+    ("AER", "PSID7682", "PSID7682", "occupation == 'white'", "wage education"),
+    ("AER", "HMDA", "HMDA", "deny == 'yes'", "pirat lvrat"),
+    ("AER", "GSS7402", "GSS7402", "kids > 2", "age agefirstbirth"),
+    ("AER", "STAR", "STAR", "lunchk == 'free'", "readk mathk"),
+    ("mlmRev", "Chem97", "Chem97", "score >= 8", "gcsescore"),
+    ("mlmRev", "bdf", "bdf", "langPOST < 36", "IQ.verb ses"),
+    ("mets", "twinbmi", "twinbmi", "gender == 'male'", "bmi"),
+    ("timereg", "csl", "csl", "prot < -10", "prot.base"),
+    ("mlbench", "Shuttle", "Shuttle", "Class != 'Rad.Flow'", "V1 V3"),
+    ("ggplot2", "diamonds", "diamonds", "clarity <= 'SI1'", "carat price"),
+    ("ggplot2", "diamonds", "diamonds", "cut == 'Ideal'", "table"),
+    ("modeldata", "check_times", "check_times", "check_time > 100", "r_size doc_size imports"),
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,10 +98,10 @@ def reference_markers() -> dict[str, RealMarker]:
     }
 
 
-def tuning_markers() -> dict[str, RealMarker]:
-    """Markers from the data sets of R packages, which must be installed."""
+def markers_from_r(listed: list[tuple[str, ...]]) -> dict[str, RealMarker]:
+    """The markers of `TUNING` or `TESTING`. The R packages must be installed."""
     lines = ["found <- list()"]
-    for package, file, table, positive, names in _TUNING:
+    for package, file, table, positive, names in listed:
         lines.append(f"data({file}, package = '{package}', envir = environment())")
         lines += [
             f"found[['{table}-{name}']] <- with({table}, list({name}, as.integer({positive})))"
