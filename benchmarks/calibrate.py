@@ -47,7 +47,7 @@ class Fits:
 
     def youden(self, constants: dict[str, float]) -> np.ndarray:
         """What the default reaches under these constants: the best upward crossing of the mean."""
-        lost = (self.misfit @ [constants["misfit"], constants["ties"]])[:, None] * np.isin(KINDS, list(SHAPES))
+        lost = constants["misfit"] * self.misfit[:, None] * np.isin(KINDS, list(SHAPES))
         logs = constants["power"] * (self.evidence - lost)
         prior = np.array([constants[kind] for kind in KINDS])
         logs = np.where(prior > 0, logs, -np.inf)
@@ -69,8 +69,8 @@ def _fit(x, y, youden) -> tuple:
     """The fields of `Fits` for one sample whose higher values are positive."""
     values, index = np.unique(x, return_inverse=True)
     tally = Tally(values, np.array([np.bincount(index[y == k], None, len(values)) for k in (0, 1)]))
-    grid, regressions, classes = fitting.fit_members(tally)
-    groups = [*regressions, classes.members]
+    grid, regressions, classes, misfit = fitting.fit_members(tally)
+    groups = [*regressions, classes]
     kinds, shares, evidence, curves = (
         np.concatenate([getattr(own, field) for own in groups])
         for field in ("kinds", "shares", "evidence", "curves")
@@ -89,7 +89,7 @@ def _fit(x, y, youden) -> tuple:
     return (
         totals / PRIOR.power,
         np.pad(means, [(0, 0), spare], "edge").astype(np.float32),
-        (classes.misfit, classes.ties),
+        misfit,
         np.pad(grid.exposure, spare).astype(np.float32),
         y.mean(dtype=np.float32),
         np.pad(np.where(is_refused, np.nan, youden(cuts)), [spare, (0, 0)]),
@@ -175,12 +175,12 @@ def search(trials: Trials, constants: dict[str, float]) -> dict[str, float]:
 
 
 def weights(trials: Trials) -> None:
-    constants = {**PRIOR.weights, "power": PRIOR.power, "misfit": MISFIT, "ties": 2.5}
+    constants = {**PRIOR.weights, "power": PRIOR.power, "misfit": MISFIT}
     print("The search ends at", search(trials, constants))
     without = {kind: {kind: 0} for kind in KINDS} | {
-        "all four kinds of classes": dict.fromkeys(SHAPES, 0),
+        "all kinds of classes": dict.fromkeys(SHAPES, 0),
         "the cost of misfit": {"misfit": 0},
-        "the power below 1": {"power": 1},"ties": {"ties": 0},
+        "the power below 1": {"power": 1},
     }
     print_table(
         f"Each part left out in turn ({trials.count} samples a cell)",

@@ -53,7 +53,6 @@ TESTING = [
     ("mlmRev", "Chem97", "Chem97", "score >= 8", "gcsescore"),
     ("mlmRev", "bdf", "bdf", "langPOST < 36", "IQ.verb ses"),
     ("mets", "twinbmi", "twinbmi", "gender == 'male'", "bmi"),
-    ("timereg", "csl", "csl", "prot < -10", "prot.base"),
     ("mlbench", "Shuttle", "Shuttle", "Class != 'Rad.Flow'", "V1 V3"),
     ("ggplot2", "diamonds", "diamonds", "clarity <= 'SI1'", "carat price"),
     ("ggplot2", "diamonds", "diamonds", "cut == 'Ideal'", "table"),

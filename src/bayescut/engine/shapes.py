@@ -66,7 +66,7 @@ class Shape:
 
 
 def shapes(grid: Grid, prior: Prior) -> list[Shape]:
-    """Those of the kinds that the prior names, which are among the seven below."""
+    """Those of the kinds that the prior names."""
     x, log = grid.robust(grid.nodes, _CAP)[0], _log_scale(grid)
     found = [*_lines(grid, x, log, prior.effect), *_paths(grid, prior.effect)]
     found += _steps(grid, log, prior.effect)

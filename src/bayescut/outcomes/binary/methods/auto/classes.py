@@ -87,21 +87,13 @@ class _Models:
         return np.where(rates.min(axis=1) > 0, value, -np.inf), gradient, information
 
 
-@dataclass(frozen=True, eq=False)
-class ClassFits:
-    """The `members`, and how badly they describe the marker: `misfit`, and that of its `ties`."""
-
-    members: Members
-    misfit: float
-    ties: float
-
-
-def fit_classes(grid: Grid, tied: Floats) -> ClassFits:
+def fit_classes(grid: Grid, tied: Floats) -> tuple[Members, float]:
     """Fit every shape on each scale, with each spread. `tied` is the mass at each node's value.
 
     Among themselves the models are weighed by the marginal likelihood of marker and labels
     together. The other members model the labels alone, so these join them with the likelihood of
-    the labels, less Schwarz's penalty for two coefficients.
+    the labels, less Schwarz's penalty for two coefficients. That says nothing of how well they
+    describe the marker, so their mean Anderson-Darling statistic is returned with them.
     """
     counts = np.stack([grid.exposure - grid.totals, grid.totals]).clip(min=0)
     scales, sizes = _scales(grid, counts), counts.sum(axis=1)
@@ -136,7 +128,7 @@ def fit_classes(grid: Grid, tied: Floats) -> ClassFits:
     z = scipy.special.expit(models.z(beta)[likely])
     fitted = scipy.special.betainc(models.a[likely], models.b[likely], z)
     misfit = weights[likely] @ _anderson_darling(counts, fitted).sum(axis=1)
-    return ClassFits(members, float(misfit), _misfit_of_ties(grid.exposure, tied))
+    return members, float(misfit) + _misfit_of_ties(grid.exposure, tied)
 
 
 def _scales(grid: Grid, counts: Floats) -> list[tuple[Floats, float]]:

@@ -10,22 +10,22 @@ from bayescut.engine.grid import Grid, binned
 from bayescut.engine.newton import binomial
 from bayescut.engine.shapes import Shape, gaps, shapes
 from bayescut.engine.tally import Batch, Tally
-from bayescut.outcomes.binary.methods.auto.classes import ClassFits, fit_classes
-from bayescut.outcomes.binary.methods.auto.prior import MISFIT, PRIOR, TIES
+from bayescut.outcomes.binary.methods.auto.classes import fit_classes
+from bayescut.outcomes.binary.methods.auto.prior import DOUBT, MISFIT, PRIOR
 from bayescut.outcomes.binary.methods.fits import Posterior, finite_logit
 
 _ABSENT = 12  # the log odds against a class where it does not occur
 
 
-def fit_members(tally: Tally) -> tuple[Grid, list[Members], ClassFits]:
-    """The logistic regressions, and the models of the classes."""
+def fit_members(tally: Tally) -> tuple[Grid, list[Members], Members, float]:
+    """The logistic regressions, and the models of the classes with their misfit."""
     held = tally.masses > 0
     first, last = held.argmax(axis=1).max(), held.shape[1] - 1 - held[:, ::-1].argmax(axis=1).max()
     rows = tally.masses[0] + tally.masses[1]
     grid = Grid.of(tally, tally.masses[1], rows, np.array([first - 1, first, last, last + 1]))
     regressions = fit_shapes(grid, [*shapes(grid, PRIOR), *_edges(grid)], binomial)
     tied = rows[np.searchsorted(tally.values, grid.nodes)].astype(float)
-    return grid, regressions, fit_classes(grid, tied)
+    return grid, regressions, *fit_classes(grid, tied)
 
 
 def _edges(grid: Grid) -> list[Shape]:
@@ -49,9 +49,8 @@ class Averaged(Posterior):
 
     @classmethod
     def of(cls, tally: Tally) -> "Averaged":
-        grid, regressions, classes = fit_members(tally)
-        lost = MISFIT * classes.misfit + TIES * classes.ties
-        groups = [*regressions, replace(classes.members, evidence=classes.members.evidence - lost)]
+        grid, regressions, classes, misfit = fit_members(tally)
+        groups = [*regressions, replace(classes, evidence=classes.evidence - MISFIT * misfit)]
         average = Average.of(groups, grid, binomial, PRIOR)
         details = {"model_weights": average.weight_by_kind()}
         log_odds = finite_logit(average.mean)[None]
@@ -80,7 +79,8 @@ class Averaged(Posterior):
         groups = [replace(own, spread=own.spread.copy()) for own in regressions]
         for own in groups:
             own.spread[:, 0] = np.sqrt(np.maximum(own.spread[:, 0] ** 2 - variance, 0))
-        curves = replace(self.average, groups=[*groups, classes]).draws(count, rng)
+        groups.append(replace(classes, shares=classes.shares / DOUBT))
+        curves = Average.of(groups, self.average.grid, binomial, PRIOR).draws(count, rng)
         if prevalence_counts:
             curves += rng.normal(0, np.sqrt(variance), (count, 1))
         return curves

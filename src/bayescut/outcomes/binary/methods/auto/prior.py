@@ -4,25 +4,27 @@ from bayescut.engine.shapes import Prior
 
 PRIOR = Prior(
     weights={
-        "normal classes": 40,
+        "normal classes": 30,
         "heavy-tailed classes": 40,
         "extreme-value classes": 40,
-        "log-gamma classes": 12,
-        "straight line": 1.2,
-        "levelling line": 0.9,
+        "log-gamma classes": 10,
+        "straight line": 1.8,
+        "levelling line": 0.6,
         "bent line": 0.2,
-        "humps": 0.2,
-        "ripples": 0.7,
+        "humps": 0.6,
+        "ripples": 1,
         "step": 2,
-        "step on a line": 0.5,
-        "edge": 1.5,
+        "step on a line": 0.4,
+        "edge": 3,
     },
-    power=0.7,
+    power=0.6,
     effect=2,
     widening=1.1,
 )
 
 # The log marginal likelihood that the models of the classes lose for each unit of their
-# Anderson-Darling statistic, and of the part of that statistic which tied values make.
+# Anderson-Darling statistic.
 MISFIT = 2.5
-TIES = 10
+# In the posterior that intervals are read from, those models have a prior weight so many times
+# lower. One that is nearly right still gives a good cut, but claims more precision than it has.
+DOUBT = 10
