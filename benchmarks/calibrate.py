@@ -211,7 +211,9 @@ def widening(count: int) -> None:
         ["family", *map(str, trials)],
         [
             [name, *(f"{share:.3f}" for share in row)]
-            for name, row in zip([*families.TUNING, "all"], [*by_family, by_family.mean(axis=0)], strict=True)
+            for name, row in zip(
+                [*families.TUNING, "all"], [*by_family, by_family.mean(axis=0)], strict=True
+            )
         ],
     )
 

@@ -1,11 +1,13 @@
 """The default method, against known truths. The full simulations are in benchmarks/."""
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy import optimize, stats
 
 import bayescut as bc
 from bayescut.engine.newton import Models
+from bayescut.outcomes.binary.methods.auto.fitting import fit_members
 
 
 def draw(negative, positive, sizes, rng):
@@ -44,28 +46,6 @@ def test_the_cut_converges_where_no_simple_model_is_true():
     assert bc.cutpoint(x, y, criterion="bayes", n_resamples=0).cut == pytest.approx(0.37, abs=0.006)
 
 
-def test_a_sharp_edge_is_found_and_covered():
-    rng, covered = np.random.default_rng(3), []
-    for seed in range(20):
-        x, y = draw(stats.expon(), stats.expon(0.7), (500, 500), rng)
-        result = bc.cutpoint(x, y, n_resamples=200, rng=seed)
-        assert result.cut == pytest.approx(0.7, abs=0.06)
-        covered.append(result.intervals[0][0] <= 0.7 <= result.intervals[0][1])
-    assert np.mean(covered) >= 0.85
-    assert "jump" in str(result)
-
-
-def test_intervals_cover_and_are_narrower_than_the_empirical_ones():
-    rng, found = np.random.default_rng(4), {"auto": [], "empirical": []}
-    for seed in range(60):
-        x, y = draw(stats.gamma(2), stats.gamma(2, scale=3), (150, 100), rng)
-        for method, intervals in found.items():
-            intervals += bc.cutpoint(x, y, method=method, n_resamples=200, rng=seed).intervals
-    low, high = np.transpose(found["auto"])
-    assert np.mean((low <= 3 * np.log(3)) & (high >= 3 * np.log(3))) >= 0.88
-    assert np.mean(high - low) < 0.8 * np.ptp(found["empirical"], axis=1).mean()
-
-
 def test_validation_removes_the_optimism_of_noise():
     rng = np.random.default_rng(5)
     samples = [draw(stats.norm(), stats.norm(), (40, 40), rng) for _ in range(100)]
@@ -98,7 +78,9 @@ def test_separated_classes_are_cut_in_their_gap(negatives, positives, criterion)
     y = [0] * len(negatives) + [1] * len(positives)
     result = bc.cutpoint(negatives + positives, y, criterion=criterion, n_resamples=50)
     assert max(negatives) < result.cut <= min(positives)
-    assert np.isfinite([result.cut, *result.intervals[0]]).all()
+    low, high = result.intervals[0]
+    assert low <= result.cut <= high
+    assert np.isfinite([low, high]).all() or criterion == "bayes"  # whose interval may be open
 
 
 @pytest.mark.parametrize("name", ["two-optima", "direction", "rare-class", "tied-values"])
@@ -112,7 +94,11 @@ def test_the_rule_keeps_half_of_the_best_index(cases, name):
 def test_the_cut_falls_as_a_miss_costs_more_even_at_extreme_costs(cases):
     wdbc = cases.parent.parent / "examples" / "wdbc.csv"
     result = bc.cutpoint("radius", "diagnosis", data=wdbc, positive="malignant", n_resamples=0)
-    cuts = [[rule.cuts[0] for rule in rules] for rules in bc.sweep(result).rules]
+    cuts = np.array(
+        [[(*rule.cuts, np.inf)[0] for rule in rules] for rules in bc.sweep(result).rules]
+    )
+    # Only where a false alarm costs 990 times a miss can 357 benign rows not justify any cut.
+    assert np.isfinite(cuts.flat[1:]).all()
     assert (np.diff(cuts, axis=0) < 0).all()
     assert (np.diff(cuts, axis=1) < 0).all()
 
@@ -143,20 +129,63 @@ def test_the_cut_does_not_depend_on_which_class_is_called_positive(seed):
     assert (one.rule.direction, other.rule.direction) == ("higher", "lower")
 
 
-def test_the_interval_covers_a_cut_far_in_a_tail():
-    rng, truth, intervals = np.random.default_rng(8), 1 + np.log(99) / 2, []
-    for seed in range(40):
-        x, y = draw(stats.norm(), stats.norm(2), (300, 300), rng)
-        options = {"criterion": "bayes", "prevalence": 0.01, "n_resamples": 200, "rng": seed}
-        intervals += bc.cutpoint(x, y, **options).intervals
-    assert np.mean([low <= truth <= high for low, high in intervals]) >= 0.9
+@pytest.mark.parametrize(
+    ("negative", "positive", "kind"),
+    [
+        (stats.norm(), stats.norm(1.5), "normal classes"),
+        (stats.lognorm(0.5), stats.lognorm(0.9, scale=3), "normal classes"),
+        (stats.laplace(), stats.laplace(1.5), "heavy-tailed classes"),
+        (stats.weibull_min(1.5), stats.weibull_min(1.5, scale=2), "extreme-value classes"),
+        (stats.expon(), stats.expon(0.7), "edge"),
+    ],
+)
+def test_the_true_kind_of_model_gets_the_weight(negative, positive, kind):
+    rng = np.random.default_rng(9)
+    samples = [draw(negative, positive, (500, 500), rng) for _ in range(9)]
+    found = [bc.cutpoint(*pair, n_resamples=0).details["model_weights"] for pair in samples]
+    assert np.median([own[kind] for own in found]) > 0.5
 
 
-def test_normal_classes_count_only_where_the_classes_look_normal():
-    rng, weights = np.random.default_rng(9), []
-    for family in (stats.norm, stats.laplace):
-        samples = [draw(family(), family(1.5), (500, 500), rng) for _ in range(9)]
-        found = [bc.cutpoint(*pair, n_resamples=0).details["model_weights"] for pair in samples]
-        weights.append(np.median([own["normal classes"] for own in found]))
-    assert weights[0] > 0.3
-    assert weights[1] < 0.001
+def test_a_sharp_edge_is_found():
+    rng = np.random.default_rng(3)
+    for _ in range(20):
+        x, y = draw(stats.expon(), stats.expon(0.7), (500, 500), rng)
+        assert bc.cutpoint(x, y, n_resamples=0).cut == pytest.approx(0.7, abs=0.02)
+
+
+def test_a_heap_of_cases_falls_on_the_positive_side(cases):
+    assert 5 < bc.cutpoint("mm", "y", data=cases / "heap.csv", n_resamples=0).cut <= 6
+
+
+def test_controls_that_are_all_zero_are_cut_just_above_it(cases):
+    options = {"criterion": "bayes", "prevalence": 0.001, "n_resamples": 50}
+    result = bc.cutpoint("x", "y", data=cases / "zero-controls.csv", **options)
+    assert (result.confusion.tp, result.confusion.fp) == (80, 0)
+    assert "observed optimum" in " ".join(str(result).split())
+
+
+def test_a_marker_with_several_humps_loses_little_to_the_observed_optimum(reference):
+    table = pl.read_csv(reference / "real-markers.csv", infer_schema_length=None)
+    table = table.filter(marker="telco-monthly_charges")
+    classes = [np.repeat(table["value"], table[name]) for name in ("negatives", "positives")]
+    rng, gains = np.random.default_rng(10), []
+    for _ in range(60):
+        negatives, positives = map(rng.permutation, classes)
+        x, y = np.r_[negatives[:500], positives[:200]], np.arange(700) >= 500
+        options = {"direction": "higher", "n_resamples": 0}
+        cuts = [bc.cutpoint(x, y, method=m, **options).cut for m in ("auto", "empirical")]
+        youden = [np.mean(negatives[500:] < c) - np.mean(positives[200:] < c) for c in cuts]
+        gains.append(youden[0] - youden[1])
+    assert np.mean(gains) > -0.015
+
+
+def test_the_class_models_are_the_maximum_likelihood_fits():
+    """With no more values than nodes nothing is binned, and the priors are slight."""
+    rng = np.random.default_rng(11)
+    x, y = draw(stats.gumbel_r(8), stats.gumbel_r(9, 1.3), (2000, 2000), rng)
+    x = np.round(x * 2) / 2
+    grid, _, classes, _ = fit_members(bc.cutpoint(x, y, n_resamples=0).sample.tally)
+    fits = [stats.gumbel_r(*stats.gumbel_r.fit(x[y == code])) for code in (0, 1)]
+    middle = (grid.nodes > 7.5) & (grid.nodes < 12)
+    expected = (fits[1].logpdf(grid.nodes) - fits[0].logpdf(grid.nodes))[middle]
+    assert classes.curves[classes.evidence.argmax(), middle] == pytest.approx(expected, abs=0.02)

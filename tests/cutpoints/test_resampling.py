@@ -67,9 +67,9 @@ def test_the_seed_decides_the_numbers(draw):
     first, again, other = (bc.cutpoint(*draw(), n_resamples=50, rng=seed) for seed in (3, 3, 4))
     assert first.to_dict() == again.to_dict()
     assert first.cuts == other.cuts
-    assert first.intervals != other.intervals
+    assert first.metrics["youden"].validated != other.metrics["youden"].validated
     fresh = bc.cutpoint(*draw(), n_resamples=50, rng=None)
-    assert fresh.intervals == bc.cutpoint(*draw(), n_resamples=50, rng=fresh.settings.rng).intervals
+    assert fresh.metrics == bc.cutpoint(*draw(), n_resamples=50, rng=fresh.settings.rng).metrics
 
 
 def test_resamples_without_a_cut_are_counted(draw):

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import bayescut as bc
 from bayescut.engine.design import _running_variances
 from bayescut.engine.plans import plan_for
 from bayescut.engine.sample import Sample
@@ -61,29 +60,3 @@ def test_a_resample_of_three_classes_is_a_row_of_weights_on_the_rows():
         assert batch.masses[code, resample] == pytest.approx(
             masses / masses.sum() * sample.sizes[code]
         )
-
-
-@pytest.mark.parametrize("options", [{}, {"criterion": "bayes", "cost_fn": 3}, {"criterion": "f1"}])
-def test_the_defaults_batched_resamples_agree_with_plain_refits(options):
-    rng = np.random.default_rng(0)
-    y = np.arange(300) % 3 == 0
-    x = np.exp(rng.normal(1.3 * y))
-    found = bc.cutpoint(x, y, direction="higher", n_resamples=0, **options)
-    plan = plan_for([found.sample], (), seed=0)
-    [batch], [tally] = plan.draw(40), plan.tallies
-    rules, _ = found.settings.method.resampler(tally, found.goal, found.estimate, 0)(batch)
-    labels, values = np.repeat([False, True], len(tally.values)), np.tile(tally.values, 2)
-    refits = [
-        bc.cutpoint(
-            *(np.repeat(own, batch.masses[:, resample].ravel()) for own in (values, labels)),
-            direction="higher",
-            n_resamples=0,
-            **options,
-        ).cut
-        for resample in range(40)
-    ]
-    batched, refits = np.log(rules.cuts[:, 0]), np.log(refits)
-    assert np.median(np.abs(batched - refits)) < 0.2 * refits.std()
-    # About one resample in 500 is decided otherwise, so compare spreads that it cannot sway.
-    spreads = [np.ptp(np.quantile(own, [0.05, 0.95])) for own in (batched, refits)]
-    assert spreads[0] == pytest.approx(spreads[1], rel=0.2)

@@ -9,7 +9,7 @@ import numpy as np
 from bayescut.analyses.settings import Settings
 from bayescut.core.summary import Statement
 from bayescut.core.types import Interval
-from bayescut.engine.bootstrap import Resamples, bootstrap, percentile_interval
+from bayescut.engine.bootstrap import Resamples, bootstrap, percentile_interval, rank_interval
 from bayescut.engine.plans import plan_for
 from bayescut.engine.records import Choice, Uncertainty
 from bayescut.engine.rules import Rules
@@ -69,20 +69,25 @@ def uncertainty_of(
     deciding, method, seed = study.deciding(goal), settings.method, settings.rng
     if not settings.n_resamples or deciding.range[0] == deciding.range[1]:
         return Uncertainty(((np.nan, np.nan),) * len(rule.cuts))
-    plan = plan_for(list(dict.fromkeys([study.sample, deciding])), rule.cuts, seed, study.units)
+    samples = list(dict.fromkeys([study.sample, deciding]))
+    plan = plan_for(samples, rule.cuts, seed, study.units, method.cells(goal))
     replicate = method.resampler(plan.tallies[-1], goal, estimate, seed)
     score = partial(score_resamples, estimate.rules)
     found = bootstrap(plan, replicate, score, estimate.rules, settings.n_resamples, seed)
     draws = method.posterior_cuts(plan.tallies[-1], goal, estimate) if rule.cuts else None
-    if draws is not None:  # shuffled, so that two results' draws can be paired at random
+    if draws is None:
+        intervals = tuple(_intervals(rule, deciding, found, settings))
+    else:  # shuffled, so that two results' draws can be paired at random
         found = replace(found, draws=np.random.default_rng(seed).permutation(draws))
+        pairs = zip(draws.T, rule.cuts, strict=True)
+        intervals = tuple(rank_interval(deciding, *own, settings.confidence_level) for own in pairs)
     pooled = "" if plan.tallies[-1].lows is None else ", with neighbouring values pooled"
     repeated = f"The whole estimate was repeated on {found.count:,} bootstrap resamples"
     methods = [Statement(f"{repeated} {plan.description}{pooled}.", ("bootstrap",))]
     if rule.cuts:
         interval = f"The {100 * settings.confidence_level:g}% confidence interval"
         methods.append(Statement(f"{interval} was read from the percentiles of {method.draws}."))
-    return Uncertainty(tuple(_intervals(rule, deciding, found, settings)), found, tuple(methods))
+    return Uncertainty(intervals, found, tuple(methods))
 
 
 def _intervals(
@@ -91,13 +96,12 @@ def _intervals(
     cells, values = Confusion.of(rule, sample), sample.tally.values
     for cut, draws in zip(rule.cuts, found.draws.T, strict=True):
         low, high = percentile_interval(draws, cut, settings.confidence_level)
-        is_open, (under, over) = np.isinf([low, high]), sample.gap(cut)
+        under, over = sample.gap(cut)
         by_rank_alone = not settings.method.uses_values and under < low and high <= over
         if low == high or by_rank_alone or cells.fp + cells.fn == 0:
             # The resamples agree only because the rows say nothing of what lies inside this gap.
             low, high = min(low, np.nextafter(under, np.inf)), max(high, over)
-        inside = np.clip([low, high], np.nextafter(values[0], np.inf), values[-1])
-        low, high = np.where(is_open, [low, high], inside).tolist()
+        low, high = np.clip([low, high], np.nextafter(values[0], np.inf), values[-1]).tolist()
         yield low, high
 
 

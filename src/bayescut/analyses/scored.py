@@ -11,7 +11,7 @@ from bayescut.core.errors import Argument, InputError, between, whole_number
 from bayescut.core.options import option
 from bayescut.core.summary import Statement
 from bayescut.core.types import Floats, Label
-from bayescut.engine.bootstrap import bootstrap
+from bayescut.engine.bootstrap import bootstrap, rank_interval
 from bayescut.engine.feature import SortedFeature
 from bayescut.engine.plans import Units
 from bayescut.engine.records import Significance, Uncertainty
@@ -25,7 +25,6 @@ from bayescut.engine.scored import (
     Split,
     calls_of,
     effective_size,
-    rank_interval,
     region_sums,
     score_optimism,
     tally_of,

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,8 +22,8 @@ from bayescut.engine.grid import Grid
 from bayescut.engine.newton import Likelihood, Models, binomial
 from bayescut.engine.shapes import Prior, Shape
 
-TOLERANCE = 1e-6  # of a log posterior. One more Newton step is taken, which leaves about 1e-12.
-_NEGLIGIBLE = 1e-6  # a model with less of the weight than this is not refitted to resamples
+TOLERANCE = 1e-3  # of a log posterior. One more Newton step is taken, which leaves about 1e-6.
+_NEGLIGIBLE = 1e-4  # a model with less of the weight than this is not refitted to resamples
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +91,20 @@ def _fit(grid: Grid, shapes: list[Shape], likelihood: Likelihood) -> Members:
     )
 
 
+class _Linearised(NamedTuple):
+    """The models that count, with all their coefficients side by side.
+
+    The sums are the totals at the nodes, then the exposure.
+    """
+
+    log_weights: Floats  # (models,)
+    means: Floats  # (models, nodes)
+    log_likelihood: Floats  # (sums, models): of one unit of each sum
+    owners: Floats  # (coefficients, models): 1 for the model that a coefficient belongs to
+    influence: Floats  # (sums, coefficients)
+    slopes: Floats  # (coefficients, nodes): the derivatives of the mean
+
+
 @dataclass(frozen=True, eq=False)
 class Average:
     """Fitted models, and the log posterior weights of each group of them."""
@@ -133,30 +148,34 @@ class Average:
         Each model takes one Newton step from its mode, and is weighed again. The means are linear
         in that step, so they may stray a little outside the outcome's range.
         """
-        change = np.hstack([totals, exposure])
-        sums, weight = np.zeros(totals.shape), np.zeros((len(totals), 1))
-        for own, logs in zip(self.groups, self.log_weights, strict=True):
-            kept = logs > np.log(_NEGLIGIBLE)
-            if not kept.any():
-                continue
-            cumulant, mean, variance = self.likelihood(own.curves[kept])
-            slopes = (own.spread[kept] * variance[:, None]).transpose(1, 0, 2)
-            influence = own.influence[kept].reshape(*slopes.shape[1::-1], -1)
-            steps = change @ influence.transpose(1, 2, 0)  # (coefficients, resamples, models)
-            gain = change @ np.hstack([own.curves[kept], -cumulant]).T + (steps**2).sum(axis=0) / 2
-            # What every model gains alike is taken off, so that the exponential stays in range.
-            gain -= change @ self._best_log_likelihood[:, None]
-            weights = np.exp(np.clip(logs[kept] + self.prior.power * gain, -300, 300))
-            sums += weights @ mean + ((weights * steps) @ slopes).sum(axis=0)
-            weight += weights.sum(axis=1, keepdims=True)
-        return sums / weight
+        change, own = np.hstack([totals, exposure]), self._linearised
+        steps = change @ own.influence
+        gains = change @ own.log_likelihood + (steps * steps) @ own.owners / 2
+        logs = own.log_weights + self.prior.power * gains
+        weights = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -50))
+        weights /= weights.sum(axis=1, keepdims=True)
+        means: Floats = weights @ own.means + (weights @ own.owners.T * steps) @ own.slopes
+        return means
 
     @cached_property
-    def _best_log_likelihood(self) -> Floats:
-        """The likeliest model's log likelihood of a unit of total, then of exposure, by node."""
-        best = np.concatenate(self.log_weights).argmax()
-        curve = np.concatenate([own.curves for own in self.groups])[best]
-        return np.append(curve, -self.likelihood(curve)[0])
+    def _linearised(self) -> _Linearised:
+        kept = [logs > np.log(_NEGLIGIBLE) for logs in self.log_weights]
+        pairs = list(zip(self.groups, kept, strict=True))
+        curves = np.concatenate([own.curves[which] for own, which in pairs])
+        spread = [model for own, which in pairs for model in own.spread[which]]
+        influence = np.concatenate(
+            [model for own, which in pairs for model in own.influence[which]]
+        )
+        owner = np.repeat(np.arange(len(curves)), list(map(len, spread)))
+        cumulant, means, variances = self.likelihood(curves)
+        return _Linearised(
+            log_weights=np.concatenate(self.log_weights)[np.concatenate(kept)],
+            means=means,
+            log_likelihood=np.hstack([curves, -cumulant]).T,
+            owners=np.eye(len(curves))[owner],
+            influence=influence.reshape(len(owner), -1).T,
+            slopes=np.concatenate(spread) * variances[owner],
+        )
 
     def draws(self, count: int, rng: np.random.Generator) -> Floats:
         """(count, nodes) linear predictors from the posterior, in the order of the models.

@@ -11,6 +11,7 @@ from bayescut.core.progress import track
 from bayescut.core.types import Floats, Interval
 from bayescut.engine.plans import Plan
 from bayescut.engine.rules import Rules
+from bayescut.engine.sample import Sample
 from bayescut.engine.tally import Batch
 
 # From a batch: each resample's rule, and the (resamples, cuts) values that intervals are read from.
@@ -28,8 +29,9 @@ class Resamples:
     cuts
         (count, cuts of the result): each resample's cut that faces the same way, or NaN.
     draws
-        Likewise, the values that intervals and differences are read from. A fitted method's are
-        corrected for the grid that resamples are fitted on, and "auto"'s for the bias of smoothing.
+        The values that intervals and differences are read from. A fitted method's are its `cuts`,
+        corrected for the grid that resamples are fitted on. Those of "auto" are 1,000 draws from
+        the cut's posterior, infinite where it lies beyond the rows.
     no_cut, other_shape
         How many gave no cut, and how many gave another direction or number of cuts.
     scores
@@ -89,3 +91,15 @@ def percentile_interval(draws: Floats, estimate: float, confidence_level: float)
         limits = np.quantile(found, [tail, 1 - tail], method="weibull")
     low, high = np.where(np.isnan(limits), [-np.inf, np.inf], limits)
     return min(float(low), estimate), max(float(high), estimate)
+
+
+def rank_interval(sample: Sample, draws: Floats, cut: float, confidence_level: float) -> Interval:
+    """A cut's interval from its draws, with both end gaps whole: ranks cannot tell where in one.
+
+    It ends at the lowest and highest values, unless infinite draws leave it open.
+    """
+    low, high = percentile_interval(draws, cut, confidence_level)
+    lowest, highest = sample.tally.values[[0, -1]].tolist()
+    if np.isfinite(low):
+        low = float(np.nextafter(max(sample.gap(low)[0], lowest), np.inf))
+    return low, min(sample.gap(high)[1], highest) if np.isfinite(high) else high

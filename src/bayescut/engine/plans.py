@@ -67,10 +67,14 @@ class Units:
 
 
 def plan_for(
-    samples: Sequence[Sample], around: tuple[float, ...], seed: int, units: Units | None = None
+    samples: Sequence[Sample],
+    around: tuple[float, ...],
+    seed: int,
+    units: Units | None = None,
+    cells: int = CELLS,
 ) -> Plan:
     """The plan for one sample, or for the same rows under several weights, near some cuts."""
-    tallies = [sample.tally.coarsened(CELLS, around) for sample in samples]
+    tallies = [sample.tally.coarsened(cells, around) for sample in samples]
     design = samples[0].design
     if design is None or (design.is_simple and len(samples) == 1 and units is None):
         return ByCounts(tallies, seed)

@@ -13,7 +13,7 @@ import numpy as np
 import scipy
 
 from bayescut.core.types import Bools, Direction, Floats, Interval, Ints
-from bayescut.engine.bootstrap import Resamples, percentile_interval
+from bayescut.engine.bootstrap import Resamples
 from bayescut.engine.design import Design
 from bayescut.engine.plans import CELLS, UnitDraws, Units
 from bayescut.engine.rules import Rules
@@ -215,13 +215,3 @@ def critical_value(design: Design, confidence_level: float) -> float:
     if design.is_simple:
         return normal
     return normal * design.widening(np.ones(len(design.rows), bool), confidence_level)
-
-
-def rank_interval(sample: Sample, draws: Floats, cut: float, confidence_level: float) -> Interval:
-    """A cut's interval from its draws, with both end gaps whole: ranks cannot tell where in one."""
-    low, high = percentile_interval(draws, cut, confidence_level)
-    if np.isnan(low):
-        return low, high
-    lowest, highest = sample.tally.values[[0, -1]].tolist()
-    low, high = max(sample.gap(low)[0], lowest), min(sample.gap(high)[1], highest)
-    return float(np.nextafter(low, np.inf)), high

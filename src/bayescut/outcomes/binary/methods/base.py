@@ -11,6 +11,7 @@ from bayescut.core.errors import InputError
 from bayescut.core.summary import Statement
 from bayescut.core.types import Floats, Interval, Ints
 from bayescut.engine.bootstrap import Resampler
+from bayescut.engine.plans import CELLS
 from bayescut.engine.rules import Rules
 from bayescut.engine.sample import Sample
 from bayescut.engine.tally import Batch, Tally, thinned
@@ -70,6 +71,10 @@ class Method(ABC):
             f"{k} = {value}" for k, value in vars(self).items() if value is not None
         )
         return f"{self.description} ({options})" if options else self.description
+
+    def cells(self, goal: Goal) -> int:
+        """About how many cells the values are pooled into for resampling."""
+        return CELLS
 
     def posterior_cuts(self, tally: Tally, goal: Goal, estimate: Estimate) -> Floats | None:
         """(draws, cuts) values to read the intervals from, if not from the resamples."""

@@ -15,7 +15,7 @@ import numpy as np
 import scipy
 
 from bayescut.core.types import Floats
-from bayescut.engine.averaging import Members, whitener
+from bayescut.engine.averaging import TOLERANCE, Members, whitener
 from bayescut.engine.grid import Grid
 from bayescut.engine.newton import binomial, maximise
 
@@ -108,7 +108,7 @@ def fit_classes(grid: Grid, tied: Floats) -> tuple[Members, float]:
     precision = difference + np.diag([0, 1, 0, 1]) / _CENTRE**2
     models = _Models(a[:, None, None], b[:, None, None], u[:, None], counts, precision)
     start = np.insert(u @ counts.T / sizes, [0, 1], 1, axis=1)
-    beta, value, information = maximise(models.objective, start, 1e-3)
+    beta, value, information = maximise(models.objective, start, TOLERANCE)
     inverse, log_volume = whitener(information)
     logs, slopes, _ = models.log_densities(beta)
     curves = (logs[:, 1] - logs[:, 0] + np.log(sizes[1] / sizes[0])).clip(-30, 30)

@@ -49,6 +49,10 @@ class Auto(CurveMethod):
         observed = "The observed optimum was used instead, as the data contradicted the fit."
         return Statement(models), *[Statement(observed) for _ in estimate.notes]
 
+    def cells(self, goal: Goal) -> int:
+        # The curve has fewer nodes than this. Only a floor depends on single rows.
+        return super().cells(goal) if goal.criterion.floors else 128
+
     def fitter(self, tally: Tally) -> Fitter:
         return Averaged.of(tally).refitted
 
