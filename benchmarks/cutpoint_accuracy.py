@@ -5,7 +5,7 @@ from joblib import Parallel, delayed
 from scipy.stats import gmean
 
 import bayescut as bc
-from benchmarks import r
+from benchmarks import families, markers, r
 from benchmarks.measure import print_table
 from benchmarks.scenarios import FURTHER, REFERENCE, SIZES, Scenario
 
@@ -15,7 +15,7 @@ CUTPOINTR = """
 set.seed(1)
 methods <- list(cutpointr::maximize_metric, cutpointr::maximize_boot_metric,
   cutpointr::maximize_gam_metric, cutpointr::oc_youden_kernel, cutpointr::oc_youden_normal)
-lapply(methods, function(chosen) unname(sapply(split(d, d$sample), function(s)
+lapply(methods[seq_len(%d)], function(chosen) unname(sapply(split(d, d$sample), function(s)
   suppressMessages(cutpointr::cutpointr(x = s$x, class = s$y, method = chosen,
     metric = cutpointr::youden, pos_class = 1, neg_class = 0, direction = ">=",
     silent = TRUE))$optimal_cutpoint[[1]][1])))
@@ -37,22 +37,24 @@ def mean_regret(scenario: Scenario, drawn, method: str) -> float:
     return max(float(scenario.value(scenario.cut) - reached), 0.0)
 
 
-def _peer_regrets(scenario: Scenario, drawn) -> list[float]:
+def _peer_regrets(scenario: Scenario, drawn, methods: int) -> list[float]:
     x, y = map(np.concatenate, zip(*drawn, strict=True))
     sample = np.repeat(np.arange(len(drawn)), len(drawn[0][0]))
-    cuts = np.array(r.run_r(CUTPOINTR, d={"x": x, "y": y.astype(int), "sample": sample}), float)
+    cuts = np.array(
+        r.run_r(CUTPOINTR % methods, d={"x": x, "y": y.astype(int), "sample": sample}), float
+    )
     return np.nanmean(scenario.value(scenario.cut) - scenario.value(cuts), axis=1).tolist()
 
 
-def _row(scenario: Scenario, size: tuple[int, int], count: int, with_peer: bool) -> list[float]:
+def _row(scenario: Scenario, size: tuple[int, int], count: int, peers: int) -> list[float]:
     drawn = samples(scenario, size, count)
     ours = [mean_regret(scenario, drawn, method) for method in ("auto", "empirical")]
-    return ours + (_peer_regrets(scenario, drawn) if with_peer else [])
+    return ours + (_peer_regrets(scenario, drawn, peers) if peers else [])
 
 
-def _regrets(scenarios: dict[str, Scenario], sizes, count: int, with_peer: bool = False):
-    """Shaped (scenarios, sizes, estimators), with the default method first."""
-    jobs = [delayed(_row)(s, size, count, with_peer) for s in scenarios.values() for size in sizes]
+def _regrets(scenarios: dict[str, Scenario], sizes, count: int, peers: int = 0):
+    """Shaped (scenarios, sizes, estimators), with the default method first, then `empirical`."""
+    jobs = [delayed(_row)(s, size, count, peers) for s in scenarios.values() for size in sizes]
     return np.reshape(Parallel(n_jobs=-1)(jobs), (len(scenarios), len(sizes), -1))
 
 
@@ -64,11 +66,62 @@ def _print_ratios(title: str, scenarios, regrets, against: int) -> None:
     print_table(title, ["scenario", *(f"{a} + {b} rows" for a, b in SIZES)], rows)
 
 
+def _print_families(peer: str, peers: int, count: int) -> None:
+    regrets = _regrets(families.members(families.TESTING, 3, SEED), SIZES, count, peers)
+    ratios = np.maximum(regrets[..., -1], 1e-5) / np.maximum(regrets[..., 0], 1e-5)
+    by_family = ratios.reshape(len(families.TESTING), -1, len(SIZES))
+    named = [*zip(families.TESTING, by_family, strict=True), ("all", ratios)]
+    print_table(
+        f"Families not tuned on: regret of {peer} over that of `auto` ({count} samples a cell)",
+        ["family", *(f"{a} + {b} rows" for a, b in SIZES), "geometric mean", "lowest cell"],
+        [[name, *gmean(own).tolist(), gmean(own, None), own.min()] for name, own in named],
+    )
+
+
+def _held_out(marker: markers.RealMarker, size: tuple[int, int], count: int) -> np.ndarray:
+    """The mean Youden index on the rows left, for `auto`, `empirical` and `bagged`."""
+    rng, side, found = np.random.default_rng([SEED, *size]), marker.direction, []
+    for x, y, rest in (marker.draw(*size, rng) for _ in range(count)):
+        options = {"direction": side, "max_cuts": 1, "n_resamples": 0}
+        rules = [bc.cutpoint(x, y, method=m, **options) for m in ("auto", "empirical", "bagged")]
+        found.append(rest.youden([(*own.cuts, np.nan)[0] for own in rules], side))
+    return np.mean(found, axis=0)
+
+
+def _print_real(title: str, real: dict[str, markers.RealMarker], count: int) -> None:
+    if not real:
+        return
+    jobs = [delayed(_held_out)(own, size, count) for size in markers.SIZES for own in real.values()]
+    rows = []
+    by_size = np.reshape(Parallel(n_jobs=-1)(jobs), (len(markers.SIZES), len(real), 3))
+    for (negatives, positives), youden in zip(markers.SIZES, by_size, strict=True):
+        gains = youden[:, 0] - youden[:, 1]
+        worst = f"{gains.min():+.4f} ({list(real)[gains.argmin()]})"
+        means = [f"{mean:.4f}" for mean in youden.mean(axis=0)]
+        rows.append([f"{negatives} + {positives}", *means, f"{gains.mean():+.4f}", worst])
+    print_table(
+        f"{title}: held-out Youden index ({len(real)} markers, {count} draws each)",
+        [
+            "rows",
+            "`auto`",
+            "`empirical`",
+            "`bagged`",
+            "gain over `empirical`",
+            "on the worst marker",
+        ],
+        rows,
+    )
+
+
 def run(quick: bool) -> None:
     count, with_peer = 10 if quick else 200, r.installed("cutpointr")
-    regrets = _regrets(REFERENCE, SIZES, count, with_peer)
     peer = "cutpointr's default" if with_peer else "`empirical`"
-    title = f"Regret of {peer} over that of `auto` ({count} samples a cell)"
+    _print_real("The reference markers", markers.reference_markers(), count // 2)
+    if r.installed(*{package for package, *_ in markers.TESTING}):
+        _print_real("Further real markers", markers.markers_from_r(markers.TESTING), count // 2)
+    _print_families(peer, int(with_peer), count // 2)
+    regrets = _regrets(REFERENCE, SIZES, count // 2, with_peer * len(PEER_METHODS))
+    title = f"Regret of {peer} over that of `auto` ({count // 2} samples a cell)"
     _print_ratios(title, REFERENCE, regrets, against=2 if with_peer else 1)
     if with_peer:
         ratios = (regrets[..., 2:] / regrets[..., :1]).reshape(-1, len(PEER_METHODS))

@@ -5,8 +5,8 @@ from joblib import Parallel, delayed
 from scipy import stats
 
 import bayescut as bc
-from benchmarks import r
-from benchmarks.cutpoint_accuracy import samples
+from benchmarks import families, r
+from benchmarks.cutpoint_accuracy import SEED, samples
 from benchmarks.measure import print_table
 from benchmarks.scenarios import FURTHER, REFERENCE, SIZES, Scenario
 
@@ -37,7 +37,7 @@ def _one(scenario: Scenario, x, y, seed: int) -> list[float]:
     youden, truth = ours.metrics["youden"], sum(scenario.rule_rates(ours.rule)) - 1
     cut = [np.nan] * 3
     if ours.cuts and plain.cuts:
-        widths = np.ptp([ours.intervals[0], plain.intervals[0]], axis=1)
+        widths = np.ptp(np.clip([ours.intervals[0], plain.intervals[0]], x.min(), x.max()), axis=1)
         cut = [covers(scenario, ours.intervals[0]), *widths]
     low, high = youden.interval
     return [*cut, youden.apparent - truth, youden.validated - truth, low <= truth <= high]
@@ -49,9 +49,9 @@ def _cell(scenario: Scenario, size: tuple[int, int], count: int) -> list[float]:
     return [found[0], found[1] / found[2], *found[3:]]
 
 
-def _print_coverage(title: str, scenarios: dict[str, Scenario], count: int) -> None:
-    jobs = [delayed(_cell)(s, size, count) for s in scenarios.values() for size in SIZES]
-    cells = np.reshape(Parallel(n_jobs=-1)(jobs), (len(scenarios), len(SIZES), -1))
+def _print_coverage(title: str, scenarios: dict[str, Scenario], count: int, sizes=SIZES) -> None:
+    jobs = [delayed(_cell)(s, size, count) for s in scenarios.values() for size in sizes]
+    cells = np.reshape(Parallel(n_jobs=-1)(jobs), (len(scenarios), len(sizes), -1))
 
     def row(name: str, own) -> list[str]:
         by_size = (" / ".join(f"{value:.2f}" for value in own[:, column]) for column in (0, 1))
@@ -105,6 +105,10 @@ def run(quick: bool) -> None:
     count, parallel = 10 if quick else 200, Parallel(n_jobs=-1)
     _print_coverage("The default 95% interval", REFERENCE, count)
     _print_coverage("Further scenarios", FURTHER, count // 2)
+    untuned = families.members(families.TESTING, 1, SEED)
+    _print_coverage("Families not tuned on", untuned, count // 2)
+    few = {f"N({mean}, 1)": Scenario(stats.norm(), stats.norm(mean)) for mean in (1, 2, 3)}
+    _print_coverage("2, 3 and 5 cases against 100", few, count, [(100, n) for n in (2, 3, 5)])
     if r.installed("pROC"):
         found = parallel(delayed(_beside_proc)(s, count // 2) for s in REFERENCE.values())
         print_table(

@@ -115,6 +115,10 @@ FURTHER = {
         Mix((0.5, _UNDETECTED), (0.5, _lognormal(0, 1))),
         Mix((0.15, _UNDETECTED), (0.85, _lognormal(1.4, 1))),
     ),
+    "point-mass": Scenario(  # the best cut is just above zero
+        Mix((0.7, _UNDETECTED), (0.3, _lognormal(0, 1))),
+        Mix((0.2, _UNDETECTED), (0.8, _lognormal(0.25, 1))),
+    ),
     "rounded": Scenario(N(), N(1.2, 1.3), step=0.25),
     "whole-scores": Scenario(stats.nbinom(3, 0.5), stats.nbinom(5, 0.38), step=1),
     "costs": Scenario(

@@ -131,14 +131,8 @@ def test_it_fits_paper_and_a_phone_with_its_names_whole(report, visit):
     assert name_faults(page, REPORTS[report.name][1]) == []
 
 
-def own_sentences(result):
-    """What the default method says of itself, which its own tests hold it to."""
-    records = (result.choice, result.uncertainty) if result.choice.method == "auto" else ()
-    return [sentence.text for record in records for sentence in record.methods]
-
-
 def test_its_methods_are_the_steps_that_ran(report):
-    facts, exempt = report.json, []
+    facts = report.json
     kind = REPORTS[report.name][0].split()[0]
     claims = {"screen": paragraphs.SCREEN, "boundary": paragraphs.FITTED}.get(kind)
     if report.name == "a mixture":
@@ -147,11 +141,8 @@ def test_its_methods_are_the_steps_that_ran(report):
         facts, *others = facts.get("methods", {"": facts}).values()
         is_beside_all = kind == "cut" and facts["method"] != "stated"
         claims, facts = paragraphs.CUTPOINT, facts | {"others": others or is_beside_all}
-        if facts["method"] == "auto":
-            exec(calls_in(report.path)[0], found := {})
-            exempt = own_sentences(getattr(found["result"], "first", found["result"]))
     text, references = paragraph_in(report.path)
-    assert paragraph_faults(text, references, claims, facts, names=NAMES, exempt=exempt) == []
+    assert paragraph_faults(text, references, claims, facts, names=NAMES) == []
 
 
 def test_its_calls_give_its_result(report, cli):
@@ -193,9 +184,8 @@ ANALYSES = {
 def test_each_option_is_described_and_reproduced(name, cli):
     result = analysis(**ANALYSES[name])
     prose, code, facts = methods_text(result), reproduction(result), result.to_dict()
-    text, exempt = " ".join(prose.paragraphs), own_sentences(result)
-    assert paragraph_faults(text, prose.references, paragraphs.CUTPOINT, facts, exempt=exempt) == []
-    assert ("change-point" in text) <= (result.goal.level is not None)
+    text = " ".join(prose.paragraphs)
+    assert paragraph_faults(text, prose.references, paragraphs.CUTPOINT, facts) == []
     assert code.shell
     assert call_faults(code.text, code.shell, facts, cli) == []
 

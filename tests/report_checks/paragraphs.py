@@ -20,20 +20,14 @@ def paragraph_in(path):
     return html.unescape(" ".join(paragraphs)), list(map(html.unescape, works))
 
 
-def paragraph_faults(text, references, claims, facts, *, names=(), exempt=()):
-    """What is wrong with a paragraph.
-
-    `names` are the user's own words, which may look like code. Sentences in `exempt` need not be
-    in the table, since the step that wrote them has tests of its own.
-    """
+def paragraph_faults(text, references, claims, facts, *, names=()):
+    """What is wrong with a paragraph. `names` are the user's words, which may look like code."""
     marks = list(dict.fromkeys(map(int, re.findall(r"\[(\d+)\]", text))))
     faults = [f"no DOI: {work}" for work in references if not _ADDRESS.search(work)]
     if marks != list(range(1, len(references) + 1)):
         faults.append("the references are not those cited, in order")
-    text = rest = re.sub(r" \[\d+\]", "", text)
-    for sentence in exempt:
-        rest = rest.replace(sentence, "")
-    for sentence in filter(None, re.split(r"(?<=\.) +(?=[A-Z])", rest.strip())):
+    text = re.sub(r" \[\d+\]", "", text)
+    for sentence in filter(None, re.split(r"(?<=\.) +(?=[A-Z])", text.strip())):
         if not any(re.match(pattern, sentence) for pattern in claims):
             faults.append(f"from no known step: {sentence}")
     for pattern, witness in claims.items():
@@ -109,7 +103,10 @@ CUTPOINT = {
     ),
     r"The assumption of .* was checked": lambda j: j["shape"],
     r"The assumption of .* and was rejected": lambda j: j["shape"] and j["shape"]["is_rejected"],
-    r"The whole estimate was repeated on": lambda j: j["resamples"],
+    r"The models were location-scale": lambda j: "model_weights" in j["details"],
+    r"The observed optimum was used": lambda j: any("contradict" in note for note in j["notes"]),
+    r"The whole estimate was repeated on": lambda j: j["resamples"] and j["method"] != "auto",
+    r"Each model was refitted": lambda j: j["resamples"] and j["method"] == "auto",
     r"The [\d.]+% confidence interval was read": _validated,
     r"No resamples were drawn": lambda j: _searched(j) and not j["resamples"],
     r"Apparent performance was measured": _validated,

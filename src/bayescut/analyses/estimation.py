@@ -82,7 +82,7 @@ def uncertainty_of(
         pairs = zip(draws.T, rule.cuts, strict=True)
         intervals = tuple(rank_interval(deciding, *own, settings.confidence_level) for own in pairs)
     pooled = "" if plan.tallies[-1].lows is None else ", with neighbouring values pooled"
-    repeated = f"The whole estimate was repeated on {found.count:,} bootstrap resamples"
+    repeated = f"{method.repetition} on {found.count:,} bootstrap resamples"
     methods = [Statement(f"{repeated} {plan.description}{pooled}.", ("bootstrap",))]
     if rule.cuts:
         interval = f"The {100 * settings.confidence_level:g}% confidence interval"

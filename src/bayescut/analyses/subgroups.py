@@ -178,9 +178,10 @@ def _differences(
     for index, cuts in enumerate(zip(one.cuts, other.cuts, strict=True)):
         difference, draws = float(np.subtract(*as_ruled(cuts))), np.empty(0)
         if one.resamples and other.resamples:
-            draws = as_ruled(one.resamples.draws[:, index]) - as_ruled(
-                other.resamples.draws[:, index]
-            )
+            # A draw beyond the rows counts at their end, so that two such draws do not differ.
+            ends = [own.sample.tally.values[[0, -1]] for own in (one, other)]
+            pair = np.array([one.resamples.draws[:, index], other.resamples.draws[:, index]])
+            draws = np.subtract(*as_ruled(pair.clip(np.min(ends), np.max(ends))))
             draws = draws[~np.isnan(draws)]
         p = _p_value(difference, draws)
         low, high = percentile_interval(draws, difference, one.settings.confidence_level)

@@ -72,9 +72,14 @@ class CutViews:
         return Histogram(edges, counts, None if is_same else adjusted, axis)
 
     def cut_places(self) -> Floats:
-        """Where each cut and the two ends of its interval are drawn, a row for each cut."""
+        """Where each cut and the two ends of its interval are drawn, a row for each cut.
+
+        An open end is drawn past the feature's view.
+        """
         cuts, intervals = self.result.cuts, np.reshape(self.result.intervals, (-1, 2))
-        return self.axis.cut_places(np.column_stack([cuts, intervals]))
+        axis, places = self.axis, self.axis.cut_places(np.column_stack([cuts, intervals]))
+        low = axis.low / 2 if axis.log else axis.low - axis.width
+        return np.nan_to_num(places, nan=np.nan, neginf=low, posinf=axis.high + axis.width)
 
     def cut_marks(self) -> list[float]:
         """Those places, as far as the feature's view goes."""

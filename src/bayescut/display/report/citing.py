@@ -16,6 +16,8 @@ WORKS = {
     "doi:10.1002/1097-0142(1950)3:1<32::AID-CNCR2820030106>3.0.CO;2-3",
     "fluss": "Fluss R, Faraggi D, Reiser B. Estimation of the Youden index and its associated "
     "cutoff point. Biom J 2005;47:458-472. doi:10.1002/bimj.200410135",
+    "averaging": "Hoeting JA, Madigan D, Raftery AE, Volinsky CT. Bayesian model averaging: a "
+    "tutorial. Stat Sci 1999;14:382-417. doi:10.1214/ss/1009212519",
     "bootstrap": "Efron B, Tibshirani RJ. An Introduction to the Bootstrap. New York: Chapman & "
     "Hall; 1993. doi:10.1201/9780429246593",
     "wilson": "Wilson EB. Probable inference, the law of succession, and statistical inference. "

@@ -54,6 +54,7 @@ class Method(ABC):
     name: ClassVar[str]
     description: ClassVar[str]
     draws: ClassVar[str] = "the resampled cut-offs that faced the same way"
+    repetition: ClassVar[str] = "The whole estimate was repeated"  # before "on ... resamples"
     departure: ClassVar[str] = "smooths over noise"  # why it is not the observed optimum
     cites: ClassVar[tuple[str, ...]] = ()
     uses_values: ClassVar[bool] = False  # as against ranks, which a detection limit leaves intact

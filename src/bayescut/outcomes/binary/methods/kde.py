@@ -116,7 +116,8 @@ class Kde(CurveMethod):
         def kernels(code: int, step: int) -> tuple[Floats, Floats]:
             """Each row's kernel and its integral on the grid, and the log of the kernels' scale."""
             bandwidth = own[code, 0] * np.exp(step * _BANDWIDTH_STEP)
-            z = ((grid - tally.values[held[code], None]) / bandwidth).clip(-1e150, 1e150)
+            with np.errstate(over="ignore"):  # a resample may have next to no spread
+                z = ((grid - tally.values[held[code], None]) / bandwidth).clip(-1e150, 1e150)
             least = (z**2).min(axis=0)
             heights = np.exp(np.maximum((least - z**2) / 2, -600))
             matrix = np.hstack([heights, scipy.special.ndtr(z.clip(-9))])

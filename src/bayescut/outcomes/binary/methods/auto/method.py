@@ -38,16 +38,17 @@ class Auto(CurveMethod):
     name = "auto"
     description = "Bayesian averaging of models for the probability of the outcome"
     draws = "the cut-off's posterior distribution, widened as calibrated by simulation"
+    repetition = "Each model was refitted by one Newton step, and weighted again,"
     uses_values = True
 
     def further_steps(self, goal: Goal, estimate: Estimate) -> tuple[Statement, ...]:
-        models = (
+        models = Statement(
             "The models were location-scale distributions for the two groups, and logistic "
-            "regressions on lines, flexible curves and steps. Each was weighted by its marginal "
-            "likelihood, and was refitted to a resample by one Newton step."
+            "regressions on lines, flexible curves and steps, weighted by marginal likelihood.",
+            ("averaging",),
         )
-        observed = "The observed optimum was used instead, as the data contradicted the fit."
-        return Statement(models), *[Statement(observed) for _ in estimate.notes]
+        observed = Statement("The observed optimum was used, as the data contradicted the fit.")
+        return (models, observed) if estimate.notes else (models,)
 
     def cells(self, goal: Goal) -> int:
         # The curve has fewer nodes than this. Only a floor depends on single rows.
