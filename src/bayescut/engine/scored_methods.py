@@ -50,7 +50,7 @@ class ObservedScores(ScoredMethod):
     name = "empirical"
     description = "trying every cut-off on the observed scores"
     draws = "the resamples' cut-offs"
-    optimism_factors = 1.3, 1.55
+    optimism_factors = 1.45, 1.6
 
     def estimate(self, tally: Tally, split: Split, size: float) -> ScoredEstimate:
         picks = split.picks(tally.masses[1:2], tally.masses[:1])

@@ -71,7 +71,7 @@ class PartialLikelihood:
             return None
         fit = start.maximised()
         is_finite = fit.first_information > _VANISHED * start.first_information
-        return fit if is_finite else start.penalised()
+        return fit if is_finite else replace(self, penalty=True).at(start.beta).maximised()
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,10 +105,6 @@ class CoxFit:
                 step /= 2
             fit = trial
         return fit
-
-    def penalised(self) -> "CoxFit":
-        """The maximum with the penalty, which also takes away most of the small-sample bias."""
-        return replace(self.model, penalty=True).at(self.beta).maximised()
 
     def exposure(self, factors: Floats | float = 1.0) -> Floats:
         """The baseline hazard that each row lived through, each death's step times its factor."""

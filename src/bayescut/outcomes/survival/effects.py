@@ -78,7 +78,7 @@ class HazardRatio:
             return Metric(float(np.exp(estimate)))
         interval = self.fit.interval(self.design, confidence_level)
         if optimism is not None:
-            validated = float(self.fit.penalised().beta[0]) - optimism
+            validated = estimate - optimism
             interval = validated_interval(estimate, interval, validated, confidence_level)
         apparent, expected, low, high = np.exp(
             np.clip([estimate, validated, *interval], -700, 700)

@@ -71,12 +71,10 @@ def _estimation(grouping: Grouping) -> Iterator[Statement]:
 
 def _validation(optimism: Optimism, confidence_level: float) -> Iterator[Statement]:
     yield Statement(
-        "The validated log hazard ratio is the estimate under a weak log-F(1, 1) prior, less its "
-        "optimism: the mean fall of each resample's log rate ratio from its own observations to "
-        f"all. That mean was multiplied by {optimism.factor:.2f}, a factor calibrated by "
-        "simulation for this method and this strength of association. The concordance was lowered "
-        "in step with the ratio.",
-        ("log-f",),
+        "The validated log hazard ratio is the apparent one less its optimism: the mean fall of "
+        "each resample's log rate ratio from its own observations to all. That mean was multiplied "
+        f"by {optimism.factor:.2f}, a factor calibrated by simulation for this method and this "
+        "strength of association. The concordance was lowered in step with the ratio."
     )
     yield Statement(
         f"Their {100 * confidence_level:g}% confidence intervals were centred on the validated "
