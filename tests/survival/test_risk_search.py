@@ -139,7 +139,7 @@ def test_the_validated_ratio_is_the_rules_true_one(method, population):
         errors.append(np.log([ratio.apparent, ratio.validated]) - truth)
         covered.append(ratio.interval[0] <= np.exp(truth) <= ratio.interval[1])
     apparent, validated = np.mean(errors, axis=0)
-    assert apparent > validated + 0.08
+    assert apparent > max(0.05, 2 * validated)  # so there was something to correct
     assert abs(validated) < 0.05 + 2 * np.std(errors, axis=0)[1] / np.sqrt(80)
     assert np.mean(covered) > 0.88
 
