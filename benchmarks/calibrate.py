@@ -1,7 +1,7 @@
 """Find the constants of the default method again, and show what each of its parts is worth.
 
     python -m benchmarks.calibrate weights     the prior weights, the power and the misfit's cost
-    python -m benchmarks.calibrate widening    the least widening at which the intervals cover
+    python -m benchmarks.calibrate intervals   the coverage under each doubt and widening
 
 Both use the tuning families and markers alone, but for the one reference marker named below. They
 start from the constants in `outcomes/binary/methods/auto/prior.py`, and print better ones if they
@@ -22,7 +22,7 @@ from bayescut.engine.newton import binomial
 from bayescut.engine.tally import Tally
 from bayescut.outcomes.binary.methods.auto import fitting
 from bayescut.outcomes.binary.methods.auto.classes import SHAPES
-from bayescut.outcomes.binary.methods.auto.prior import MISFIT, PRIOR
+from bayescut.outcomes.binary.methods.auto.prior import DOUBT, MISFIT, PRIOR
 from benchmarks import families, markers, scenarios
 from benchmarks.cutpoint_uncertainty import covers
 from benchmarks.measure import print_table
@@ -191,23 +191,25 @@ def weights(trials: Trials) -> None:
     )  # fmt: skip
 
 
-def _coverage(scenario, size, count: int, seed: int, trials: list[float]) -> np.ndarray:
+def _coverage(scenario, size, count: int, seed: int, trials: list[tuple]) -> np.ndarray:
     rng, found = np.random.default_rng([3, seed, *size]), []
     for x, y in (scenario.draw(*size, rng) for _ in range(count)):
-        for widening in trials:
-            with mock.patch.object(fitting, "PRIOR", replace(PRIOR, widening=widening)):
+        for doubt, widening in trials:
+            prior = replace(PRIOR, widening=widening)
+            with mock.patch.multiple(fitting, PRIOR=prior, DOUBT=doubt):
                 result = bc.cutpoint(x, y, direction="higher", n_resamples=1)
             found.append(covers(scenario, result.intervals[0]) if result.cuts else np.nan)
     return np.nanmean(np.reshape(found, (count, -1)), axis=0)
 
 
-def widening(count: int) -> None:
-    trials, known = [1.0, 1.15, 1.3], families.members(families.TUNING, 2, seed=2).values()
+def intervals(count: int) -> None:
+    trials = [(1, 1), (1, PRIOR.widening), (DOUBT, 1), (DOUBT, PRIOR.widening)]
+    known = families.members(families.TUNING, 2, seed=2).values()
     cells = [(own, size, count, at) for at, own in enumerate(known) for size in scenarios.SIZES]
     found = Parallel(n_jobs=-1)(delayed(_coverage)(*cell, trials) for cell in cells)
     by_family = np.reshape(found, (len(families.TUNING), -1, len(trials))).mean(axis=1)
     print_table(
-        f"Coverage of the 95% interval by widening ({6 * count} samples a family)",
+        f"Coverage of the 95% interval by doubt and widening ({6 * count} samples a family)",
         ["family", *map(str, trials)],
         [
             [name, *(f"{share:.3f}" for share in row)]
@@ -220,10 +222,10 @@ def widening(count: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks.calibrate", description=__doc__)
-    parser.add_argument("what", choices=["weights", "widening"])
+    parser.add_argument("what", choices=["weights", "intervals"])
     parser.add_argument("--samples", type=int, default=30, help="in each cell")
     options = parser.parse_args()
     if options.what == "weights":
         weights(Trials(options.samples))
     else:
-        widening(options.samples)
+        intervals(options.samples)
