@@ -1,11 +1,12 @@
 """Find the constants of the default method again, and show what each of its parts is worth.
 
     python -m benchmarks.calibrate weights     the prior weights, the power and the misfit's cost
-    python -m benchmarks.calibrate intervals   the coverage under each doubt and widening
+    python -m benchmarks.calibrate intervals   the coverage under each size of discrepancy
 
 Both use the tuning families and markers alone, but for the one reference marker named below. They
 start from the constants in `outcomes/binary/methods/auto/prior.py`, and print better ones if they
 find any. Each sample's models are fitted once, so a trial of weights costs one average.
+The weights within a kind stay as they are, so a far other power or misfit needs a second run.
 """
 
 import argparse
@@ -22,7 +23,7 @@ from bayescut.engine.newton import binomial
 from bayescut.engine.tally import Tally
 from bayescut.outcomes.binary.methods.auto import fitting
 from bayescut.outcomes.binary.methods.auto.classes import SHAPES
-from bayescut.outcomes.binary.methods.auto.prior import DOUBT, MISFIT, PRIOR
+from bayescut.outcomes.binary.methods.auto.prior import DISCREPANCY, MISFIT, PRIOR
 from benchmarks import families, markers, scenarios
 from benchmarks.cutpoint_uncertainty import covers
 from benchmarks.measure import print_table
@@ -38,8 +39,8 @@ class Fits:
     """For each sample, along the first axis: its kinds of model, and what each cut would reach."""
 
     evidence: np.ndarray  # (kinds,)
+    misfit: np.ndarray  # (kinds,): the mean of the kind's models, by their weights
     curves: np.ndarray  # (kinds, nodes): P(positive | x)
-    misfit: np.ndarray
     rows: np.ndarray  # (nodes,)
     prevalence: np.ndarray
     reached: np.ndarray  # (nodes, places): the true or held-out Youden index
@@ -47,8 +48,7 @@ class Fits:
 
     def youden(self, constants: dict[str, float]) -> np.ndarray:
         """What the default reaches under these constants: the best upward crossing of the mean."""
-        lost = constants["misfit"] * self.misfit[:, None] * np.isin(KINDS, list(SHAPES))
-        logs = constants["power"] * (self.evidence - lost)
+        logs = constants["power"] * (self.evidence - (constants["misfit"] - MISFIT) * self.misfit)
         prior = np.array([constants[kind] for kind in KINDS])
         logs = np.where(prior > 0, logs, -np.inf)
         weights = prior * np.exp((logs - logs.max(axis=1, keepdims=True)).clip(-50))
@@ -70,14 +70,15 @@ def _fit(x, y, youden) -> tuple:
     values, index = np.unique(x, return_inverse=True)
     tally = Tally(values, np.array([np.bincount(index[y == k], None, len(values)) for k in (0, 1)]))
     grid, regressions, classes, misfit = fitting.fit_members(tally)
-    groups = [*regressions, classes]
+    groups = [*regressions, replace(classes, evidence=classes.evidence - MISFIT * misfit)]
     kinds, shares, evidence, curves = (
         np.concatenate([getattr(own, field) for own in groups])
         for field in ("kinds", "shares", "evidence", "curves")
     )
     logs = np.where(np.equal.outer(KINDS, kinds), np.log(shares) + PRIOR.power * evidence, -1e9)
     totals = np.logaddexp.reduce(logs, axis=1)
-    means = np.exp(logs - totals[:, None]) @ binomial(curves)[1]
+    within = np.exp(logs - totals[:, None])
+    means = within @ binomial(curves)[1]
     steps = np.linspace(1e-6, 1 - 1e-6, PLACES)
     cuts = grid.nodes[:-1, None] + np.diff(grid.nodes)[:, None] * steps
     apparent = np.append(0, np.subtract(*tally.as_batch().below[:, 0]))
@@ -88,8 +89,8 @@ def _fit(x, y, youden) -> tuple:
     spare = 0, NODES - len(grid.nodes)
     return (
         totals / PRIOR.power,
+        within[:, -len(misfit) :] @ misfit,
         np.pad(means, [(0, 0), spare], "edge").astype(np.float32),
-        misfit,
         np.pad(grid.exposure, spare).astype(np.float32),
         y.mean(dtype=np.float32),
         np.pad(np.where(is_refused, np.nan, youden(cuts)), [spare, (0, 0)]),
@@ -121,7 +122,7 @@ class Trials:
     """Scores constants against `empirical`, for each tuning scenario or marker and each size."""
 
     def __init__(self, count: int) -> None:
-        known = families.members(families.TUNING, 5, seed=1).values()
+        known = families.members(families.TUNING, 4, seed=1).values()
         real = [*markers.markers_from_r(markers.TUNING).values()]
         self.best = np.array([[own.value(own.cut)] for own in known])
         self.count = count
@@ -143,11 +144,11 @@ class Trials:
         return theirs / ours, gains, np.mean(self.humped.youden(constants) - self.humped.observed)
 
     def loss(self, constants: dict[str, float]) -> float:
-        """0.001 of gain on real markers counts as a tenth of the regret. Any loss counts extra."""
+        """0.001 of gain on real markers counts as 8% of the regret. Any loss counts extra."""
         ratios, gains, humped = self.figures(constants)
         known = np.mean(10 * np.maximum(0.1 - np.log(ratios), 0) ** 2 - np.log(ratios))
-        real = np.mean(5e4 * np.maximum(-0.003 - gains, 0) ** 2 - 100 * gains)
-        return known + real + 30 * max(-0.008 - humped, 0)
+        real = np.mean(3e4 * np.maximum(-0.003 - gains, 0) ** 2 - 80 * gains)
+        return known + real + 30 * max(-0.009 - humped, 0)
 
     def row(self, name: str, constants: dict[str, float]) -> list[str]:
         ratios, gains, humped = self.figures(constants)
@@ -191,25 +192,24 @@ def weights(trials: Trials) -> None:
     )  # fmt: skip
 
 
-def _coverage(scenario, size, count: int, seed: int, trials: list[tuple]) -> np.ndarray:
+def _coverage(scenario, size, count: int, seed: int, trials: list[float]) -> np.ndarray:
     rng, found = np.random.default_rng([3, seed, *size]), []
     for x, y in (scenario.draw(*size, rng) for _ in range(count)):
-        for doubt, widening in trials:
-            prior = replace(PRIOR, widening=widening)
-            with mock.patch.multiple(fitting, PRIOR=prior, DOUBT=doubt):
+        for size_of_path in trials:
+            with mock.patch.object(fitting, "DISCREPANCY", size_of_path):
                 result = bc.cutpoint(x, y, direction="higher", n_resamples=1)
             found.append(covers(scenario, result.intervals[0]) if result.cuts else np.nan)
     return np.nanmean(np.reshape(found, (count, -1)), axis=0)
 
 
 def intervals(count: int) -> None:
-    trials = [(1, 1), (1, PRIOR.widening), (DOUBT, 1), (DOUBT, PRIOR.widening)]
+    trials = [0, DISCREPANCY / 2, DISCREPANCY]
     known = families.members(families.TUNING, 2, seed=2).values()
     cells = [(own, size, count, at) for at, own in enumerate(known) for size in scenarios.SIZES]
     found = Parallel(n_jobs=-1)(delayed(_coverage)(*cell, trials) for cell in cells)
     by_family = np.reshape(found, (len(families.TUNING), -1, len(trials))).mean(axis=1)
     print_table(
-        f"Coverage of the 95% interval by doubt and widening ({6 * count} samples a family)",
+        f"Coverage by the size of the discrepancy ({6 * count} samples a family)",
         ["family", *map(str, trials)],
         [
             [name, *(f"{share:.3f}" for share in row)]
@@ -223,7 +223,7 @@ def intervals(count: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks.calibrate", description=__doc__)
     parser.add_argument("what", choices=["weights", "intervals"])
-    parser.add_argument("--samples", type=int, default=30, help="in each cell")
+    parser.add_argument("--samples", type=int, default=20, help="in each cell")
     options = parser.parse_args()
     if options.what == "weights":
         weights(Trials(options.samples))

@@ -1,6 +1,7 @@
 """How far the default cut falls short of the best, beside cutpointr on the same samples."""
 
 import numpy as np
+import polars as pl
 from joblib import Parallel, delayed
 from scipy.stats import gmean
 
@@ -10,15 +11,10 @@ from benchmarks.measure import print_table
 from benchmarks.scenarios import FURTHER, REFERENCE, SIZES, Scenario
 
 SEED = 2027
-PEER_METHODS = ("default", "bagged", "gam", "kernel", "normal")
 CUTPOINTR = """
-set.seed(1)
-methods <- list(cutpointr::maximize_metric, cutpointr::maximize_boot_metric,
-  cutpointr::maximize_gam_metric, cutpointr::oc_youden_kernel, cutpointr::oc_youden_normal)
-lapply(methods[seq_len(%d)], function(chosen) unname(sapply(split(d, d$sample), function(s)
-  suppressMessages(cutpointr::cutpointr(x = s$x, class = s$y, method = chosen,
-    metric = cutpointr::youden, pos_class = 1, neg_class = 0, direction = ">=",
-    silent = TRUE))$optimal_cutpoint[[1]][1])))
+unname(sapply(split(d, d$sample), function(s) suppressMessages(cutpointr::cutpointr(
+  x = s$x, class = s$y, metric = cutpointr::youden, pos_class = 1, neg_class = 0,
+  direction = ">=", silent = TRUE))$optimal_cutpoint[[1]][1]))
 """
 
 
@@ -37,37 +33,37 @@ def mean_regret(scenario: Scenario, drawn, method: str) -> float:
     return max(float(scenario.value(scenario.cut) - reached), 0.0)
 
 
-def _peer_regrets(scenario: Scenario, drawn, methods: int) -> list[float]:
+def _peer_regret(scenario: Scenario, drawn) -> float:
     x, y = map(np.concatenate, zip(*drawn, strict=True))
     sample = np.repeat(np.arange(len(drawn)), len(drawn[0][0]))
-    cuts = np.array(
-        r.run_r(CUTPOINTR % methods, d={"x": x, "y": y.astype(int), "sample": sample}), float
-    )
-    return np.nanmean(scenario.value(scenario.cut) - scenario.value(cuts), axis=1).tolist()
+    cuts = np.array(r.run_r(CUTPOINTR, d={"x": x, "y": y.astype(int), "sample": sample}), float)
+    return float(np.nanmean(scenario.value(scenario.cut) - scenario.value(cuts)))
 
 
-def _row(scenario: Scenario, size: tuple[int, int], count: int, peers: int) -> list[float]:
+def _row(scenario: Scenario, size: tuple[int, int], count: int, with_peer: bool) -> list[float]:
     drawn = samples(scenario, size, count)
-    ours = [mean_regret(scenario, drawn, method) for method in ("auto", "empirical")]
-    return ours + (_peer_regrets(scenario, drawn, peers) if peers else [])
+    other = (
+        _peer_regret(scenario, drawn) if with_peer else mean_regret(scenario, drawn, "empirical")
+    )
+    return [mean_regret(scenario, drawn, "auto"), other]
 
 
-def _regrets(scenarios: dict[str, Scenario], sizes, count: int, peers: int = 0):
-    """Shaped (scenarios, sizes, estimators), with the default method first, then `empirical`."""
-    jobs = [delayed(_row)(s, size, count, peers) for s in scenarios.values() for size in sizes]
-    return np.reshape(Parallel(n_jobs=-1)(jobs), (len(scenarios), len(sizes), -1))
+def _regrets(scenarios: dict[str, Scenario], sizes, count: int, with_peer: bool = False):
+    """Shaped (scenarios, sizes, 2): of `auto`, and of cutpointr's default or `empirical`."""
+    jobs = [delayed(_row)(s, size, count, with_peer) for s in scenarios.values() for size in sizes]
+    return np.reshape(Parallel(n_jobs=-1)(jobs), (len(scenarios), len(sizes), 2))
 
 
-def _print_ratios(title: str, scenarios, regrets, against: int) -> None:
+def _print_ratios(title: str, scenarios, regrets) -> None:
     # Where both find the best whole number nearly always, a ratio of zeros says nothing.
-    ratios = np.maximum(regrets[..., against], 1e-5) / np.maximum(regrets[..., 0], 1e-5)
+    ratios = np.maximum(regrets[..., 1], 1e-5) / np.maximum(regrets[..., 0], 1e-5)
     rows = [[name, *row.tolist()] for name, row in zip(scenarios, ratios, strict=True)]
     rows.append([f"geometric mean ({gmean(ratios, None):.2f} overall)", *gmean(ratios).tolist()])
     print_table(title, ["scenario", *(f"{a} + {b} rows" for a, b in SIZES)], rows)
 
 
-def _print_families(peer: str, peers: int, count: int) -> None:
-    regrets = _regrets(families.members(families.TESTING, 3, SEED), SIZES, count, peers)
+def _print_families(peer: str, with_peer: bool, count: int) -> None:
+    regrets = _regrets(families.members(families.TESTING, 2, SEED), SIZES, count, with_peer)
     ratios = np.maximum(regrets[..., -1], 1e-5) / np.maximum(regrets[..., 0], 1e-5)
     by_family = ratios.reshape(len(families.TESTING), -1, len(SIZES))
     named = [*zip(families.TESTING, by_family, strict=True), ("all", ratios)]
@@ -113,28 +109,35 @@ def _print_real(title: str, real: dict[str, markers.RealMarker], count: int) -> 
     )
 
 
-def run(quick: bool) -> None:
-    count, with_peer = 10 if quick else 200, r.installed("cutpointr")
-    peer = "cutpointr's default" if with_peer else "`empirical`"
-    _print_real("The reference markers", markers.reference_markers(), count // 2)
-    if r.installed(*{package for package, *_ in markers.TESTING}):
-        _print_real("Further real markers", markers.markers_from_r(markers.TESTING), count // 2)
-    _print_families(peer, int(with_peer), count // 2)
-    regrets = _regrets(REFERENCE, SIZES, count // 2, with_peer * len(PEER_METHODS))
-    title = f"Regret of {peer} over that of `auto` ({count // 2} samples a cell)"
-    _print_ratios(title, REFERENCE, regrets, against=2 if with_peer else 1)
-    if with_peer:
-        ratios = (regrets[..., 2:] / regrets[..., :1]).reshape(-1, len(PEER_METHODS))
+def _print_other_methods(ours: np.ndarray) -> None:
+    """cutpointr's other methods take many minutes, so their regrets are read from a file."""
+    path = markers.REFERENCE_FILE.with_name("cutpointr-regret.csv")
+    if path.exists():
+        theirs = pl.read_csv(path).drop("scenario", "negatives", "positives", "true_cut", "true_j")
+        ratios = theirs.to_numpy() / ours.reshape(-1, 1)
         print_table(
-            "Regret of each cutpointr method over that of `auto`",
+            "Regret of each cutpointr method, on other samples, over that of `auto`",
             ["method", "geometric mean", "lowest cell"],
-            zip(PEER_METHODS, gmean(ratios).tolist(), ratios.min(axis=0).tolist(), strict=True),
+            zip(theirs.columns, gmean(ratios).tolist(), ratios.min(axis=0).tolist(), strict=True),
         )
+
+
+def run(quick: bool) -> None:
+    count, with_peer = 5 if quick else 100, r.installed("cutpointr")
+    peer = "cutpointr's default" if with_peer else "`empirical`"
+    _print_real("The reference markers", markers.reference_markers(), count)
+    if r.installed(*{package for package, *_ in markers.TESTING}):
+        _print_real("Further real markers", markers.markers_from_r(markers.TESTING), count)
+    _print_families(peer, with_peer, count)
+    regrets = _regrets(REFERENCE, SIZES, count, with_peer)
+    title = f"Regret of {peer} over that of `auto` ({count} samples a cell)"
+    _print_ratios(title, REFERENCE, regrets)
+    _print_other_methods(regrets[..., 0])
     title = "Further scenarios: regret of `empirical` over that of `auto`"
-    _print_ratios(title, FURTHER, _regrets(FURTHER, SIZES, count), against=1)
+    _print_ratios(title, FURTHER, _regrets(FURTHER, SIZES, count))
     awkward = {name: (REFERENCE | FURTHER)[name] for name in ("two-subtypes", "three-humps")}
     sizes = [(n, n) for n in (50, 500, 5000, 50_000)]
-    growing = _regrets(awkward, sizes, count // 4)
+    growing = _regrets(awkward, sizes, count // 2)
     print_table(
         "Mean regret as rows grow, where no simple model is true: `auto` (`empirical`)",
         ["scenario", *(f"{2 * n:,} rows" for n, _ in sizes)],

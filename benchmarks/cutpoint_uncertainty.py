@@ -10,7 +10,7 @@ from benchmarks.cutpoint_accuracy import SEED, samples
 from benchmarks.measure import print_table
 from benchmarks.scenarios import FURTHER, REFERENCE, SIZES, Scenario
 
-RESAMPLES = 400
+RESAMPLES = 200
 NOISE = {
     "continuous": Scenario(stats.norm(), stats.norm()),
     "five values": Scenario(stats.binom(4, 0.3), stats.binom(4, 0.3), step=1),
@@ -102,11 +102,13 @@ def _two_sided(positive, count: int) -> float:
 
 
 def run(quick: bool) -> None:
-    count, parallel = 10 if quick else 200, Parallel(n_jobs=-1)
+    count, parallel = 10 if quick else 100, Parallel(n_jobs=-1)
     _print_coverage("The default 95% interval", REFERENCE, count)
-    _print_coverage("Further scenarios", FURTHER, count // 2)
+    _print_coverage("Further scenarios", FURTHER, count)
     untuned = families.members(families.TESTING, 1, SEED)
     _print_coverage("Families not tuned on", untuned, count // 2)
+    rough = {name: (REFERENCE | FURTHER)[name] for name in ("gamma", "two-subtypes", "cauchy")}
+    _print_coverage("10,000 and 100,000 rows", rough, count // 2, [(5000, 5000), (50_000, 50_000)])
     few = {f"N({mean}, 1)": Scenario(stats.norm(), stats.norm(mean)) for mean in (1, 2, 3)}
     _print_coverage("2, 3 and 5 cases against 100", few, count, [(100, n) for n in (2, 3, 5)])
     if r.installed("pROC"):

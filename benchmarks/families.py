@@ -127,8 +127,6 @@ TUNING = {
         stats.nbinom(k, 1 / (1 + 1.5 * np.exp(d / k**0.5))),
         1,
     ),
-}
-TESTING = {
     "johnson-su": _shifted(lambda **own: stats.johnsonsu(-1, 2, **own), 0.65),
     "ex-gaussian": _shifted(lambda **own: stats.exponnorm(1.5, **own), 1.6),
     "moyal": _shifted(stats.moyal, 1.9),
@@ -149,6 +147,33 @@ TESTING = {
         Mix((healthy := u(0.75, 0.9), stats.gamma(4)), (1 - healthy, stats.gamma(10))),
         stats.gamma(5 + 3 * d),
     ),
+}
+TESTING = {
+    "generalised-logistic": _shifted(lambda **own: stats.genlogistic(3, **own), 1.4),
+    "generalised-extreme": _shifted(lambda **own: stats.genextreme(0.15, **own), 1.1),
+    "power-normal": _shifted(lambda **own: stats.powernorm(4, **own), 0.7),
+    "skew-t": _shifted(lambda **own: stats.jf_skew_t(5, 3, **own), 1.3),
+    "dagum": _scaled(lambda c, **own: stats.burr(c, 0.7, **own), 2.5, 5, lambda c: 1.9 / c),
+    "log-laplace": _scaled(stats.loglaplace, 1.5, 4, lambda c: 1.3 / c),
+    "exponentiated-weibull": _scaled(
+        lambda c, **own: stats.exponweib(3, c, **own), 0.7, 2, lambda c: 0.6 / c
+    ),
+    "beta-prime": _scaled(lambda k, **own: stats.betaprime(k, 5, **own), 2, 6, lambda k: 0.7),
+    "power-lognormal": _scaled(
+        lambda s, **own: stats.powerlognorm(2, s, **own), 0.5, 1.2, lambda s: 0.8 * s
+    ),
+    "half-normal": lambda d, u: (stats.halfnorm(), stats.halfnorm(scale=1 + d * u(0.9, 1.3))),
+    "folded-normal": lambda d, u: (stats.foldnorm(c := u(0.5, 2)), stats.foldnorm(c + d)),
+    "binomial-score": lambda d, u: (
+        stats.binom(30, p := u(0.15, 0.4)),
+        stats.binom(30, p + 0.09 * d),
+        1,
+    ),
+    "mislabelled": lambda d, u: (
+        Mix((1 - (wrong := u(0.03, 0.12)), N()), (wrong, N(1.2 * d))),
+        Mix((wrong, N()), (1 - wrong, N(1.2 * d))),
+    ),
+    "zero-inflated-weibull": lambda d, u: _zeros(d, u, stats.weibull_min),
 }
 
 

@@ -94,11 +94,11 @@ def test_the_rule_keeps_half_of_the_best_index(cases, name):
 def test_the_cut_falls_as_a_miss_costs_more_even_at_extreme_costs(cases):
     wdbc = cases.parent.parent / "examples" / "wdbc.csv"
     result = bc.cutpoint("radius", "diagnosis", data=wdbc, positive="malignant", n_resamples=0)
-    cuts = np.array(
-        [[(*rule.cuts, np.inf)[0] for rule in rules] for rules in bc.sweep(result).rules]
-    )
-    # Only where a false alarm costs 990 times a miss can 357 benign rows not justify any cut.
-    assert np.isfinite(cuts.flat[1:]).all()
+    ends = {True: -np.inf, False: np.inf}  # calling everyone positive, and no one
+    rules = bc.sweep(result).rules
+    cuts = np.array([[(*own.cuts, ends[own.low_is_positive])[0] for own in row] for row in rules])
+    # Only at odds of 990 to 1 or of 1 to 50 may the rows fail to justify any cut.
+    assert np.isfinite(cuts.flat[1:-1]).all()
     assert (np.diff(cuts, axis=0) < 0).all()
     assert (np.diff(cuts, axis=1) < 0).all()
 
@@ -184,8 +184,8 @@ def test_the_class_models_are_the_maximum_likelihood_fits():
     rng = np.random.default_rng(11)
     x, y = draw(stats.gumbel_r(8), stats.gumbel_r(9, 1.3), (2000, 2000), rng)
     x = np.round(x * 2) / 2
-    grid, _, classes, _ = fit_members(bc.cutpoint(x, y, n_resamples=0).sample.tally)
+    grid, _, classes, misfit = fit_members(bc.cutpoint(x, y, n_resamples=0).sample.tally)
     fits = [stats.gumbel_r(*stats.gumbel_r.fit(x[y == code])) for code in (0, 1)]
     middle = (grid.nodes > 7.5) & (grid.nodes < 12)
     expected = (fits[1].logpdf(grid.nodes) - fits[0].logpdf(grid.nodes))[middle]
-    assert classes.curves[classes.evidence.argmax(), middle] == pytest.approx(expected, abs=0.02)
+    assert classes.curves[misfit.argmin(), middle] == pytest.approx(expected, abs=0.02)

@@ -1,7 +1,6 @@
 """The default method's intervals, against known truths. The full simulations are in benchmarks/."""
 
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -35,9 +34,15 @@ def test_intervals_cover_where_the_simple_models_are_nearly_right():
     assert coverage(intervals(subtypes, 150), 1.382) >= 0.9
 
 
+def test_intervals_still_cover_when_the_rows_are_many():
+    def draw(rng):
+        return rng.normal(size=10_000), rng.normal(np.where(rng.random(10_000) < 0.4, 0.3, 3))
+
+    assert coverage(intervals(draw, 60), 1.382) >= 0.9
+
+
 def test_that_check_fails_without_the_calibration(monkeypatch):
-    monkeypatch.setattr(fitting, "PRIOR", replace(fitting.PRIOR, widening=1))
-    monkeypatch.setattr(fitting, "DOUBT", 1)
+    monkeypatch.setattr(fitting, "DISCREPANCY", 0)
     assert coverage(intervals(subtypes, 150), 1.382) < 0.9
 
 

@@ -17,7 +17,7 @@ from bayescut.engine.shapes import Prior, shapes
 from bayescut.engine.tally import Tally
 from bayescut.outcomes.binary.methods.auto import fitting
 
-PRIOR = Prior({"straight line": 1, "humps": 0.5, "step": 2}, power=1, effect=0.7, widening=1)
+PRIOR = Prior({"straight line": 1, "humps": 0.5, "step": 2}, power=1, effect=0.7)
 
 
 @pytest.fixture
@@ -76,15 +76,16 @@ def test_binning_keeps_the_sum_and_the_mean(values, step):
 
 @pytest.mark.parametrize("options", [{}, {"criterion": "bayes", "cost_fn": 3}, {"criterion": "f1"}])
 def test_the_defaults_batched_resamples_agree_with_plain_refits(options, monkeypatch):
-    # A resample repeats rows, which no continuous distribution fits, so the misfit is not redone.
-    monkeypatch.setattr(fitting, "MISFIT", 0)
     rng = np.random.default_rng(0)
     y = np.arange(300) % 3 == 0
     x = np.exp(rng.normal(1.3 * y))
     found = bc.cutpoint(x, y, direction="higher", n_resamples=0, **options)
     plan = plan_for([found.sample], (), seed=0)
-    [batch], [tally] = plan.draw(40), plan.tallies
+    [batch], [tally] = plan.draw(160), plan.tallies
     rules, _ = found.settings.method.resampler(tally, found.goal, found.estimate, 0)(batch)
+    # A resample repeats rows, which no continuous distribution fits, so it keeps the rows' misfit.
+    fit, misfit = fitting.fit_classes, fitting.fit_members(found.sample.tally)[3]
+    monkeypatch.setattr(fitting, "fit_classes", lambda *given: (fit(*given)[0], misfit))
     labels, values = np.repeat([False, True], len(tally.values)), np.tile(tally.values, 2)
     refits = [
         bc.cutpoint(
@@ -93,7 +94,7 @@ def test_the_defaults_batched_resamples_agree_with_plain_refits(options, monkeyp
             n_resamples=0,
             **options,
         ).cut
-        for resample in range(40)
+        for resample in range(160)
     ]
     batched, refits = np.log(rules.cuts[:, 0]), np.log(refits)
     assert np.median(np.abs(batched - refits)) < 0.2 * refits.std()

@@ -6,7 +6,7 @@ Any outcome can use it. For scores of unit variance, with `rows` and `sums` at a
     average = Average.of(fit_shapes(grid, shapes(grid, prior), gaussian), grid, gaussian, prior)
 
 `average.mean` is then the curve at `grid.nodes`. `average.refitted` gives the curve of each
-resample, and `average.draws` curves from the posterior, from which intervals are read.
+resample, and `average.draws` curves from the posterior. For intervals, add a `Discrepancy`.
 """
 
 from collections.abc import Sequence
@@ -180,15 +180,14 @@ class Average:
     def draws(self, count: int, rng: np.random.Generator) -> Floats:
         """(count, nodes) linear predictors from the posterior, in the order of the models.
 
-        Each model gets its share of the draws, rounded. They lie `prior.widening` times as far from
-        its mode as Laplace's approximation has it.
+        Each model gets its share of the draws, rounded.
         """
         reached = np.cumsum(np.exp(np.concatenate(self.log_weights)))
         chosen = np.searchsorted(reached[:-1], (np.arange(count) + 0.5) / count)
         found, first = [], 0
         for own in self.groups:
             model = chosen[(chosen >= first) & (chosen < first + len(own.kinds))] - first
-            noise = self.prior.widening * rng.standard_normal((len(model), own.spread.shape[1]))
+            noise = rng.standard_normal((len(model), own.spread.shape[1]))
             found.append(own.curves[model] + np.einsum("dp,dpg->dg", noise, own.spread[model]))
             first += len(own.kinds)
         return np.concatenate(found)

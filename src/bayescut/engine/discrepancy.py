@@ -12,14 +12,6 @@ import numpy as np
 
 from bayescut.core.types import Floats
 from bayescut.engine.averaging import Average, whitener
-from bayescut.engine.grid import Grid
-
-
-def cosines(grid: Grid) -> Floats:
-    """(terms, nodes) waves along the quantiles. With equal normal priors they are Brownian."""
-    orders = np.arange(1, max(len(grid.nodes) // 3, 2) + 1)[:, None]
-    waves: Floats = np.cos(np.pi * orders * grid.quantiles) / orders
-    return waves
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +37,9 @@ class Discrepancy:
         average, grid = self.average, self.average.grid
         curves = np.concatenate([own.curves for own in average.groups])
         fitted = np.exp(np.concatenate(average.log_weights)) @ curves
-        basis = self.share * np.sqrt((fitted - fitted @ grid.mass) ** 2 @ grid.mass) * cosines(grid)
+        basis = (
+            self.share * np.sqrt((fitted - fitted @ grid.mass) ** 2 @ grid.mass) * grid.cosines()
+        )
         weights = grid.exposure * average.likelihood(fitted)[2]
         spread: Floats = (
             whitener((np.eye(len(basis)) + basis * weights @ basis.T)[None])[0][0] @ basis

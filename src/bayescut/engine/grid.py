@@ -52,17 +52,25 @@ class Grid:
         scores: Floats = scipy.special.ndtri(self.quantiles.clip(1e-15, 1 - 1e-15))
         return scores
 
-    def robust(self, values: Floats, cap: float) -> tuple[Floats, float]:
-        """Values at the nodes in units from their median, up to `cap`; and the log of the unit.
+    def robust(self, values: Floats, cap: float) -> Floats:
+        """Values at the nodes in units from their median, up to `cap`.
 
         The unit is half the range of the middle 68%: a standard deviation, for a normal marker.
         """
-        exponent = np.frexp(np.abs(values).max())[1]
-        values = np.ldexp(values, -exponent)  # exact, and nothing overflows after it
+        values = np.ldexp(values, -np.frexp(np.abs(values).max())[1])  # exact, and ends overflow
         low, middle, high = np.interp([0.16, 0.5, 0.84], self.quantiles, values)
         unit = float(high - low) / 2 or 1
-        capped = np.clip(values - middle, -cap * unit, cap * unit)
-        return capped / unit, float(np.log(unit) + exponent * np.log(2))
+        capped: Floats = np.clip(values - middle, -cap * unit, cap * unit)
+        return capped / unit
+
+    def cosines(self, decay: float = 1) -> Floats:
+        """(terms, nodes) waves along the quantiles, the k-th of size k^-decay.
+
+        With equal normal priors, a decay of 1 makes a Brownian path and 2 a smoothing spline.
+        """
+        orders = np.arange(1, max(len(self.nodes) // 3, 2) + 1)[:, None]
+        waves: Floats = np.cos(np.pi * orders * self.quantiles) / orders**decay
+        return waves
 
     def standard(self, curve: Floats) -> Floats:
         """A curve with mean 0 and variance 1 over the quantiles."""

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from bayescut.core.types import Floats
-from bayescut.engine.discrepancy import cosines
 from bayescut.engine.grid import Grid
 from bayescut.engine.shapes import Prior, Shape, gaps
 from bayescut.engine.tally import thinned
@@ -36,7 +35,7 @@ def placed_shapes(grid: Grid, prior: Prior) -> Iterator[Shape]:
             shares = np.resize(widths if kind == "stairs" else 1.0, len(terms))
             yield Shape.of(kind, terms[:, None], [prior.effect], shares / shares.sum())
     if "wavering line" in prior.weights:  # with a faint Brownian path added
-        terms = np.vstack([z, 0.22 * cosines(grid)])
+        terms = np.vstack([z, 0.22 * grid.cosines()])
         yield Shape.of("wavering line", terms[None], [prior.effect] * len(terms))
     if TWO_STEPS in prior.weights:
         places = thinned(len(widths), _PLACES)

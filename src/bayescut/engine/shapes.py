@@ -26,14 +26,11 @@ class Prior:
         Of the marginal likelihood, in a model's weight. It is below 1, since no model is true.
     effect
         The prior standard deviation of a standardised term's coefficient.
-    widening
-        Of the posterior's draws, set so that intervals cover.
     """
 
     weights: Mapping[str, float]
     power: float
     effect: float
-    widening: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +64,8 @@ class Shape:
 
 def shapes(grid: Grid, prior: Prior) -> list[Shape]:
     """Those of the kinds that the prior names."""
-    x, log = grid.robust(grid.nodes, _CAP)[0], _log_scale(grid)
-    found = [*_lines(grid, x, log, prior.effect), *_paths(grid, prior.effect)]
+    x, log = grid.robust(grid.nodes, _CAP), _log_scale(grid)
+    found = [*_lines(grid, x, log, prior.effect), *_paths(grid, x, prior.effect)]
     found += _steps(grid, log, prior.effect)
     return [shape for shape in found if shape.kind in prior.weights]
 
@@ -78,7 +75,7 @@ def _log_scale(grid: Grid) -> Floats:
     values = grid.nodes
     if values[0] >= 0:
         values = np.log(np.where(values > 0, values, values[1])) - np.log(2) * (values == 0)
-    return grid.robust(values, _CAP)[0]
+    return grid.robust(values, _CAP)
 
 
 def _lines(grid: Grid, x: Floats, log: Floats, effect: float) -> Iterator[Shape]:
@@ -92,16 +89,18 @@ def _lines(grid: Grid, x: Floats, log: Floats, effect: float) -> Iterator[Shape]
         yield Shape.of(kind, np.array([[grid.standard(curve)] for curve in curves]), [effect])
 
 
-def _paths(grid: Grid, effect: float) -> Iterator[Shape]:
-    """A line in the normal scores plus cosines of the quantiles, which can follow any curve.
+def _paths(grid: Grid, x: Floats, effect: float) -> Iterator[Shape]:
+    """A line plus cosines of the quantiles, which can follow any curve.
 
-    Sizes that fall as 1 / k make a Brownian path, for large humps. Sizes that fall more slowly
-    make small ripples, as heaps at round values do.
+    The more slowly the cosines shrink, the rougher it is: heaps at round values make ripples.
     """
-    orders = np.arange(1, max(len(grid.nodes) // 3, 2) + 1)
-    terms = np.vstack([grid.scores, np.cos(np.pi * orders[:, None] * grid.quantiles)])[None]
-    for kind, sizes in (("humps", 1.2 / orders), ("ripples", 0.25 / orders**0.4)):
-        yield Shape.of(kind, terms, effect * np.append(1, sizes))
+    kinds = {
+        "smooth curve": (grid.standard(x), grid.cosines(2)),
+        "humps": (grid.scores, 1.2 * grid.cosines(1)),
+        "ripples": (grid.scores, 0.25 * grid.cosines(0.4)),
+    }
+    for kind, (line, waves) in kinds.items():
+        yield Shape.of(kind, np.vstack([line, waves])[None], [effect] * (1 + len(waves)))
 
 
 def gaps(grid: Grid) -> tuple[Floats, Floats]:

@@ -15,7 +15,7 @@ from bayescut.core.limits import MAX_CELLS
 from bayescut.core.types import Bools
 from bayescut.io.columns import cell_name, spelling
 from bayescut.io.datatable import DataTable
-from bayescut.io.formats.likeness import NUMBER, Grid, Likeness, alike, filled, form
+from bayescut.io.formats.likeness import NUMBER, CellRows, Likeness, alike, filled, form
 from bayescut.io.options import File
 
 HEAD_ROWS = 200  # how far down the header is looked for
@@ -41,7 +41,7 @@ def is_sparse(cells: int, in_use: int) -> bool:
     return cells > max(_SPARSE_CELLS, 50 * in_use)
 
 
-def find_header(head: Grid, wanted: Sequence[str], file: File) -> tuple[int, int]:
+def find_header(head: CellRows, wanted: Sequence[str], file: File) -> tuple[int, int]:
     """The index of the row of names, and how many of the wanted names it has."""
     keys = {spelling(name) for name in wanted}
     if file.header_row is not None:
@@ -56,7 +56,7 @@ def find_header(head: Grid, wanted: Sequence[str], file: File) -> tuple[int, int
     return next((i for i, count in enumerate(counts) if count >= least), 0), 0
 
 
-def _past_titles(head: Grid, candidates: list[int]) -> int:
+def _past_titles(head: CellRows, candidates: list[int]) -> int:
     """The first of the rows with the names, unless it is a title that only mentions them."""
     header, fullest = candidates[0], max(map(filled, head)) if len(candidates) > 1 else 0
     for later in candidates[1:]:
@@ -80,7 +80,7 @@ def _count_names(row: Sequence[Any], keys: set[str]) -> int:
     return len(keys.intersection(spelling(cell_name(cell)) for cell in row))
 
 
-def header_names(head: Grid, header: int, file: File) -> list[str]:
+def header_names(head: CellRows, header: int, file: File) -> list[str]:
     """The names in the header, which must exist."""
     if not any(map(filled, head)):
         raise InputError(f"Cannot read {file}: it is empty. It needs a row of names, then data.")
@@ -89,7 +89,7 @@ def header_names(head: Grid, header: int, file: File) -> list[str]:
     return [cell_name(cell) for cell in head[header]]
 
 
-def _count_above(table: DataTable, head: Grid, wanted: Sequence[str], file: File) -> None:
+def _count_above(table: DataTable, head: CellRows, wanted: Sequence[str], file: File) -> None:
     """Refuse data in or above a header that was found, and count them above one that was stated."""
     header = table.origin.first_row - 2
     body, width = Likeness.of(head[header + 1 :]), filled(head[header])
@@ -127,7 +127,7 @@ def _is_data_itself(row: Sequence[Any], body: Likeness, wanted: Sequence[str]) -
     return all(form(name) in body.forms - {NUMBER} for name in found)
 
 
-def lay_out(table: DataTable, head: Grid, wanted: Sequence[str], file: File) -> None:
+def lay_out(table: DataTable, head: CellRows, wanted: Sequence[str], file: File) -> None:
     """Account for what is above the header, at the end, and between the rows of data.
 
     The table's frame, which is changed, is a polars frame of text or a 2-D array of objects.

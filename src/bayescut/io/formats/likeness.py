@@ -8,7 +8,7 @@ from typing import Any, Self, TypeAlias
 
 from bayescut.io.columns import MISSING, cell_name
 
-Grid: TypeAlias = Sequence[Sequence[Any]]
+CellRows: TypeAlias = Sequence[Sequence[Any]]
 
 _COLUMNS = 50  # the first columns of a wide table are evidence enough
 _NUMBER = re.compile(r"[<>≤≥]?=? ?[-+\u2212]?[.,]?\d[\d.,'\s]*(?:e[-+]?\d+)? ?%?")
@@ -40,7 +40,7 @@ class Likeness:
     numeric: tuple[int, ...]
 
     @classmethod
-    def of(cls, rows: Grid) -> Self:
+    def of(cls, rows: CellRows) -> Self:
         """Learn from these rows, but not from a header that is repeated among them."""
         grid, lead = [[form(cell) for cell in row[:_COLUMNS]] for row in rows], Counter[int]()
         for row in grid:
@@ -70,7 +70,7 @@ def _is_note(row: Sequence[Any]) -> bool:
     return len(row) > 0 and bool(re.search(r"^[#!]|:$", form(row[0])))
 
 
-def alike(rows: Grid) -> set[int]:
+def alike(rows: CellRows) -> set[int]:
     """The rows of which three or more differ only in their numbers, as a table's do."""
     cells = {i: tuple(row[:_COLUMNS]) for i, row in enumerate(rows) if not _is_note(row)}
     forms = {row: tuple(map(form, row)) for row in cells.values()}

@@ -21,5 +21,4 @@ PRIOR = Prior(
     },
     power=1.0,
     effect=0.3,
-    widening=1.0,
 )

@@ -28,14 +28,15 @@ SHAPES: dict[str, list[tuple[float, float]]] = {
     "extreme-value classes": [(1, _LARGE), (_LARGE, 1)],
     "log-gamma classes": [(2.5, _LARGE), (_LARGE, 2.5)],
 }
-# The prior standard deviation of r1 - r0, where r is near 1: one spread for both classes, or two.
-_SPREADS = (0.003, 0.3)
+# One spread for both classes, or a spread each: the prior standard deviation of r1 - r0, where r is
+# near 1, and the share of the prior weight.
+_SPREADS = {0.003: 1 / 3, 0.3: 2 / 3}
 _CENTRE = 5  # the prior standard deviation of c
 _CAP = 30  # robust standard units
 
 
 @dataclass(frozen=True, eq=False)
-class _Models:
+class _LogF:
     """(models, 1, 1) `a` and `b`, the (models, 1, nodes) marker `u`, and the (2, nodes) `counts`.
 
     The coefficients are (r0, c0, r1, c1), with these (models, 4, 4) prior `precision` matrices.
@@ -87,60 +88,51 @@ class _Models:
         return np.where(rates.min(axis=1) > 0, value, -np.inf), gradient, information
 
 
-def fit_classes(grid: Grid, tied: Floats) -> tuple[Members, float]:
+def fit_classes(grid: Grid, tied: Floats) -> tuple[Members, Floats]:
     """Fit every shape on each scale, with each spread. `tied` is the mass at each node's value.
 
-    Among themselves the models are weighed by the marginal likelihood of marker and labels
-    together. The other members model the labels alone, so these join them with the likelihood of
-    the labels, less Schwarz's penalty for two coefficients. That says nothing of how well they
-    describe the marker, so their mean Anderson-Darling statistic is returned with them.
+    The other members model the labels alone. So a model's evidence is the likelihood of the labels,
+    less Schwarz's penalty for two coefficients. That says nothing of how well it describes the
+    marker, so each one's Anderson-Darling statistic is returned too.
     """
     counts = np.stack([grid.exposure - grid.totals, grid.totals]).clip(min=0)
     scales, sizes = _scales(grid, counts), counts.sum(axis=1)
     listed = [
-        (kind, 1 / (len(pairs) * 2 * len(scales)), *pair, spread, *scale)
+        (kind, share / len(pairs) / len(scales), *pair, spread, scale)
         for kind, pairs in SHAPES.items()
         for pair in pairs
-        for spread, scale in product(_SPREADS, scales)
+        for (spread, share), scale in product(_SPREADS.items(), scales)
     ]
-    kinds, shares, a, b, spread, u, log_jacobian = map(np.array, zip(*listed, strict=True))
+    kinds, shares, a, b, spread, u = map(np.array, zip(*listed, strict=True))
     difference = np.outer([1, 0, -1, 0], [1, 0, -1, 0]) / spread[:, None, None] ** 2
     precision = difference + np.diag([0, 1, 0, 1]) / _CENTRE**2
-    models = _Models(a[:, None, None], b[:, None, None], u[:, None], counts, precision)
+    models = _LogF(a[:, None, None], b[:, None, None], u[:, None], counts, precision)
     start = np.insert(u @ counts.T / sizes, [0, 1], 1, axis=1)
-    beta, value, information = maximise(models.objective, start, TOLERANCE)
-    inverse, log_volume = whitener(information)
+    beta, _, information = maximise(models.objective, start, TOLERANCE)
+
     logs, slopes, _ = models.log_densities(beta)
     curves = (logs[:, 1] - logs[:, 0] + np.log(sizes[1] / sizes[0])).clip(-30, 30)
-
-    joint = value + log_jacobian + log_volume - np.log(spread)
-    labels = curves @ grid.totals - binomial(curves)[0] @ grid.exposure
-    weights = scipy.special.softmax(joint)
-    evidence = joint + weights @ (labels - joint) - np.log(sizes.sum())
-
+    evidence = curves @ grid.totals - binomial(curves)[0] @ grid.exposure - np.log(sizes.sum())
+    inverse = whitener(information)[0]
     scores = np.stack([slopes * models.u + 1 / beta[:, ::2, None], -slopes], axis=2)
     negative, positive = inverse[..., :2] @ scores[:, 0], inverse[..., 2:] @ scores[:, 1]
     influence = np.stack([positive - negative, negative], axis=2)
     members = Members(
-        tuple(kinds.tolist()), shares, evidence, curves, influence[:, :, 0], influence
+        tuple(kinds.tolist()), shares, evidence, curves, positive - negative, influence
     )
-    likely = weights > 1e-4
-    z = scipy.special.expit(models.z(beta)[likely])
-    fitted = scipy.special.betainc(models.a[likely], models.b[likely], z)
-    misfit = weights[likely] @ _anderson_darling(counts, fitted).sum(axis=1)
-    return members, float(misfit) + _misfit_of_ties(grid.exposure, tied)
+
+    fitted = scipy.special.betainc(models.a, models.b, scipy.special.expit(models.z(beta)))
+    misfit = _anderson_darling(counts, fitted).sum(axis=1) + _misfit_of_ties(grid.exposure, tied)
+    return members, misfit
 
 
-def _scales(grid: Grid, counts: Floats) -> list[tuple[Floats, float]]:
-    """x, and log x if it is positive, in pooled standard deviations; with the log Jacobians."""
-    found, rows = [], counts.sum()
-    for is_log in (False, True) if grid.nodes[0] > 0 else (False,):
-        values = np.log(grid.nodes) if is_log else grid.nodes
-        u, log_unit = grid.robust(values, _CAP)
+def _scales(grid: Grid, counts: Floats) -> list[Floats]:
+    """x, and log x if it is positive, in pooled standard deviations."""
+    found = []
+    for values in (grid.nodes, np.log(grid.nodes)) if grid.nodes[0] > 0 else (grid.nodes,):
+        u = grid.robust(values, _CAP)
         deviations = u - (counts @ u / counts.sum(axis=1))[:, None]
-        deviation = np.sqrt(np.sum(counts * deviations**2) / rows + 1e-3)
-        log_slopes = -float(grid.exposure @ values) if is_log else 0
-        found.append((u / deviation, log_slopes - rows * (log_unit + np.log(deviation))))
+        found.append(u / np.sqrt(np.sum(counts * deviations**2) / counts.sum() + 1e-3))
     return found
 
 

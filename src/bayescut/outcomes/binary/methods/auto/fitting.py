@@ -6,18 +6,19 @@ import numpy as np
 
 from bayescut.core.types import Floats
 from bayescut.engine.averaging import Average, Members, fit_shapes
+from bayescut.engine.discrepancy import Discrepancy
 from bayescut.engine.grid import Grid, binned
 from bayescut.engine.newton import binomial
 from bayescut.engine.shapes import Shape, gaps, shapes
 from bayescut.engine.tally import Batch, Tally
 from bayescut.outcomes.binary.methods.auto.classes import fit_classes
-from bayescut.outcomes.binary.methods.auto.prior import DOUBT, MISFIT, PRIOR
+from bayescut.outcomes.binary.methods.auto.prior import DISCREPANCY, MISFIT, PRIOR
 from bayescut.outcomes.binary.methods.fits import Posterior, finite_logit
 
 _ABSENT = 12  # the log odds against a class where it does not occur
 
 
-def fit_members(tally: Tally) -> tuple[Grid, list[Members], Members, float]:
+def fit_members(tally: Tally) -> tuple[Grid, list[Members], Members, Floats]:
     """The logistic regressions, and the models of the classes with their misfit."""
     held = tally.masses > 0
     first, last = held.argmax(axis=1).max(), held.shape[1] - 1 - held[:, ::-1].argmax(axis=1).max()
@@ -79,8 +80,8 @@ class Averaged(Posterior):
         groups = [replace(own, spread=own.spread.copy()) for own in regressions]
         for own in groups:
             own.spread[:, 0] = np.sqrt(np.maximum(own.spread[:, 0] ** 2 - variance, 0))
-        groups.append(replace(classes, shares=classes.shares / DOUBT))
-        curves = Average.of(groups, self.average.grid, binomial, PRIOR).draws(count, rng)
+        average = replace(self.average, groups=[*groups, classes])
+        curves = Discrepancy(average, DISCREPANCY).draws(count, rng)
         if prevalence_counts:
             curves += rng.normal(0, np.sqrt(variance), (count, 1))
         return curves

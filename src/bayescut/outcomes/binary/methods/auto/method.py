@@ -37,7 +37,7 @@ class Auto(CurveMethod):
 
     name = "auto"
     description = "Bayesian averaging of models for the probability of the outcome"
-    draws = "the cut-off's posterior distribution, widened as calibrated by simulation"
+    draws = "the cut-off's posterior distribution, with an allowance for error in the models"
     repetition = "Each model was refitted by one Newton step, and weighted again,"
     uses_values = True
 

@@ -4,27 +4,26 @@ from bayescut.engine.shapes import Prior
 
 PRIOR = Prior(
     weights={
-        "normal classes": 30,
-        "heavy-tailed classes": 40,
-        "extreme-value classes": 40,
-        "log-gamma classes": 10,
+        "normal classes": 90,
+        "heavy-tailed classes": 120,
+        "extreme-value classes": 60,
+        "log-gamma classes": 30,
         "straight line": 1.8,
-        "levelling line": 0.6,
-        "bent line": 0.2,
+        "levelling line": 1.2,
+        "bent line": 0.1,
+        "smooth curve": 0.3,
         "humps": 0.6,
-        "ripples": 1,
+        "ripples": 0.5,
         "step": 2,
-        "step on a line": 0.4,
-        "edge": 3,
+        "edge": 2,
     },
-    power=0.6,
+    power=0.5,
     effect=2,
-    widening=1.1,
 )
 
-# The log marginal likelihood that the models of the classes lose for each unit of their
+# The log marginal likelihood that a model of the classes loses for each unit of its
 # Anderson-Darling statistic.
-MISFIT = 2.5
-# In the posterior that intervals are read from, those models have a prior weight so many times
-# lower. One that is nearly right still gives a good cut, but claims more precision than it has.
-DOUBT = 10
+MISFIT = 5
+# The size of the `Discrepancy` in the posterior that intervals are read from. A model that is
+# nearly right still gives a good cut, but claims more precision than it has.
+DISCREPANCY = 0.2
