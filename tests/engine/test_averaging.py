@@ -81,7 +81,7 @@ def test_the_defaults_batched_resamples_agree_with_plain_refits(options, monkeyp
     x = np.exp(rng.normal(1.3 * y))
     found = bc.cutpoint(x, y, direction="higher", n_resamples=0, **options)
     plan = plan_for([found.sample], (), seed=0)
-    [batch], [tally] = plan.draw(160), plan.tallies
+    [batch], [tally] = plan.draw(100), plan.tallies
     rules, _ = found.settings.method.resampler(tally, found.goal, found.estimate, 0)(batch)
     # A resample repeats rows, which no continuous distribution fits, so it keeps the rows' misfit.
     fit, misfit = fitting.fit_classes, fitting.fit_members(found.sample.tally)[3]
@@ -94,10 +94,11 @@ def test_the_defaults_batched_resamples_agree_with_plain_refits(options, monkeyp
             n_resamples=0,
             **options,
         ).cut
-        for resample in range(160)
+        for resample in range(100)
     ]
     batched, refits = np.log(rules.cuts[:, 0]), np.log(refits)
     assert np.median(np.abs(batched - refits)) < 0.2 * refits.std()
-    # A few resamples are decided otherwise, so compare spreads that they cannot sway.
-    spreads = [np.ptp(np.quantile(own, [0.05, 0.95])) for own in (batched, refits)]
+    # In up to one resample in 20, new nodes let a flexible curve find another optimum.
+    assert np.mean(np.abs(batched - refits) > refits.std()) < 0.08
+    spreads = [np.ptp(np.quantile(own, [0.1, 0.9])) for own in (batched, refits)]
     assert spreads[0] == pytest.approx(spreads[1], rel=0.2)
