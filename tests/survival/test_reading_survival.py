@@ -1,5 +1,6 @@
 """Reading a time to an event, and each kind of bad input."""
 
+import re
 from datetime import date, timedelta
 
 import numpy as np
@@ -116,18 +117,18 @@ def table(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("y", "option"),
+    ("y", "remedy"),
     [
         ("rfstime", "--time"),
         ("status", "--competing"),
-        ("stage", "--order"),
-        ("weight", "--continuous"),
+        ("stage", "a stage: make a column that merges"),
+        ("weight", "a measurement: make a column of two classes"),
     ],
 )
-def test_an_outcome_of_another_kind_names_its_option(cli, table, y, option):
+def test_an_outcome_of_another_kind_names_a_remedy_that_exists(cli, table, y, remedy):
     refused = cli("cut", table, "--x", "x", "--y", y)
-    assert option in refused.err
-    assert "--ignore" not in refused.err
+    assert remedy in " ".join(refused.err.split())
+    assert set(re.findall(r"--[a-z-]+", refused.err)) <= {"--time", "--competing"}
 
 
 def test_a_status_taken_as_two_classes_points_to_its_time(table):

@@ -53,8 +53,6 @@ class KindArgument(Argument):
 
 
 SURVIVAL = KindArgument("time", "COLUMN", python="y=bc.Survival(time, status)")
-_ORDERED = KindArgument("order", python="y=bc.Ordered(y, order=[...])")
-_CONTINUOUS = KindArgument("continuous", python="y=bc.Continuous(y)")
 
 _TIME = re.compile(
     r"time|surv|follow|duration|(?<![a-z])(days?|weeks?|months?|years?|fu|os|[pdre]fs)(?![a-z])",
@@ -84,8 +82,10 @@ def other_kind(name: str, labels: Sequence[Any], counts: Sequence[int]) -> list[
     if is_numeric and _TIME.search(name) and not _STATUS.search(name):
         return ["It looks like a time to an event: ", *as_time, "."]
     if is_numeric and (len(labels) > _MOST_STAGES or any(label % 1 for label in labels)):
-        start: list[str | Argument] = ["It looks like a measurement: say so with ", _CONTINUOUS]
-        return [*start, ". If it is a time to an event, ", *as_time, "."]
+        return [
+            "It looks like a measurement: make a column of two classes from it, at a level that "
+            "was fixed in advance. If it is a time to an event, ", *as_time, ".",
+        ]  # fmt: skip
     if _STATUS.search(name):
         return [
             "If it is the status at the end of a follow-up, add the time with ", SURVIVAL,
@@ -94,9 +94,9 @@ def other_kind(name: str, labels: Sequence[Any], counts: Sequence[int]) -> list[
         ]  # fmt: skip
     if _STAGE.search(name) or all(_STEP.fullmatch(str(label)) for label in labels):
         return [
-            "It looks like a stage: list its labels from the lowest with ", _ORDERED,
-            ", or merge them into two.",
-        ]  # fmt: skip
+            "It looks like a stage: make a column that merges its labels into two, such as early "
+            "and late. For a cut between each stage and the next, repeat that at each step."
+        ]
     return []
 
 
