@@ -131,6 +131,15 @@ def test_an_outcome_of_another_kind_names_a_remedy_that_exists(cli, table, y, re
     assert set(re.findall(r"--[a-z-]+", refused.err)) <= {"--time", "--competing"}
 
 
+@pytest.mark.parametrize(
+    "pair", [tuple, np.column_stack, lambda own: np.rec.fromarrays(own).view(np.ndarray)]
+)
+def test_a_time_and_a_status_in_one_argument_point_to_survival(pair):
+    x = np.arange(40)
+    with pytest.raises(bc.InputError, match=r"give y=bc\.Survival\(time, status\)"):
+        bc.cutpoint(x, pair([x + 0.5, x % 2]))
+
+
 def test_a_status_taken_as_two_classes_points_to_its_time(table):
     found = bc.cutpoint("x", "event", data=table, n_resamples=0)
     assert any("bc.Survival('rfstime', 'event')" in note for note in found.notes)

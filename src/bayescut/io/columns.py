@@ -11,6 +11,7 @@ import numpy as np
 
 from bayescut.core.errors import Argument, InputError
 from bayescut.core.types import Bools
+from bayescut.io.kinds import SURVIVAL
 from bayescut.io.options import File, file_option
 
 # What means "missing" in any column, in lower case. Numbers have a few more.
@@ -86,6 +87,15 @@ class Column:
         """A cell as its owner sees it: by its value label, if SPSS or Stata gave it one."""
         return self.value_labels.get(cell, cell) if self.value_labels else cell
 
+    @property
+    def is_factor(self) -> bool:
+        """Whether its type or its value labels say that it holds categories, even of numbers."""
+        if not is_polars_series(self.cells):
+            return hasattr(self.cells.dtype, "categories")
+        import polars as pl
+
+        return isinstance(self.cells.dtype, pl.Categorical) or bool(self.levels())
+
     def levels(self) -> list[Any]:
         """The cells that the column can hold, if it has them in an order of its own."""
         dtype = self.cells.dtype
@@ -155,6 +165,10 @@ def as_cells(given: Any, name: str) -> Any:
     cells = as_array(given)
     if cells.ndim == 2 and cells.shape[1] == 1:
         return cells[:, 0]
+    is_pair = (cells.ndim == 2 and 2 in cells.shape) or len(cells.dtype.names or ()) == 2
+    if name == "y" and is_pair:
+        fix = "If they are a time and a status, give ", SURVIVAL, "."
+        raise InputError("y must be one column, but it has two. ", *fix)
     if cells.ndim != 1:
         raise InputError(f"{name} must be one column, but its shape is {cells.shape}.")
     return cells

@@ -1,4 +1,4 @@
-"""Columns to adjust for: a number is one term, and a column of words is a set of categories."""
+"""Columns to adjust for: a number is one term, and words or a factor are a set of categories."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -34,7 +34,8 @@ def read_covariates(roles: Roles) -> Iterator[Covariate]:
         if role.startswith(COVARIATE):
             label = role.removeprefix(COVARIATE)
             name = column.name if label.isdigit() else label
-            yield _numbers(roles, column, name) or _categories(roles, column, name)
+            numbers = None if column.is_factor else _numbers(roles, column, name)
+            yield numbers or _categories(roles, column, name)
 
 
 def _numbers(roles: Roles, column: Column, name: str) -> Covariate | None:
@@ -54,7 +55,7 @@ def _categories(roles: Roles, column: Column, name: str) -> Covariate:
     labels = read_labels(column)
     if len(labels.members) > _MOST_CATEGORIES:
         raise InputError(
-            f"The covariate {name!r} has {len(labels.members):,} different words, past the limit "
+            f"The covariate {name!r} has {len(labels.members):,} different labels, past the limit "
             f"of {_MOST_CATEGORIES} categories. Merge some, or leave it out of ",
             Argument("adjust"), ".",
         )  # fmt: skip

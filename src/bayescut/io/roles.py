@@ -191,7 +191,7 @@ class Roles:
             kind = "a whole number" if role == "counts" else "a finite number"
             hint = (" Give sampling weights as ", Argument("weights"), ".")
             raise InputError(
-                "Each of ", Argument(role), f" must be {kind} that is not negative, but "
+                "Each value of ", Argument(role), f" must be {kind} that is not negative, but "
                 f"{column.origin.row(wrong[0])} of {column.name!r} has {column.text(wrong[0])!r}. "
                 "Correct it, or leave the cell empty.", *(hint if role == "counts" else ()),
             )  # fmt: skip
