@@ -161,6 +161,174 @@ SCREEN = {
     r"The first [^.]* analysed in full": lambda j: j["analyses"],
 }
 
+
+def _without(claims, *starts):
+    """The claims but those that begin so, each of which must be there."""
+    assert all(any(own.startswith(start) for own in claims) for start in starts)
+    return {own: witness for own, witness in claims.items() if not own.startswith(starts)}
+
+
+def _outcome(j):
+    return j.get("follow_up") or j["outcome"]
+
+
+def _unclassed(j):
+    """Whether any row was censored before the horizon. No case has counts, which would hide it."""
+    return j["sizes"]["negatives"] + j["sizes"]["positives"] < j["rows"]["used"]
+
+
+def _hidden(j):
+    return _unclassed(j) or _outcome(j)["entry"]
+
+
+def _reweighted(j):
+    return _has_design(j) or _hidden(j)
+
+
+def _robust(j):
+    return _has_design(j) or _outcome(j)["entry"] or j.get("uneven")
+
+
+def _ratio(j, name="hazard_ratio"):
+    return j["metrics"].get(name, {}).get("apparent")
+
+
+def _three(j):
+    return j["third_group_p_value"] is not None
+
+
+def _has_median(j):
+    return not (_outcome(j)["entry"] or j.get("uncensored"))
+
+
+# Beside the JSON, the witnesses of a time to an event read what a test knows of its rows: that they
+# are "uncensored", have "uneven" censoring along the marker, or have "few" events.
+_TIMED = {
+    r"Each row is at risk only after its entry": lambda j: _outcome(j)["entry"],
+    r"The [\d,]+ competing events": lambda j: _outcome(j)["competing"],
+    r"The median follow-up": _has_median,
+}
+_AT_A_HORIZON = {
+    r"The median follow-up": _has_median,
+    r"By [^.]* had the event [^.]* had been censored": lambda j: True,
+    r"By [^.]* had a competing event": lambda j: _outcome(j)["competing"],
+    r"Rows censored by then": _unclassed,
+    r"The weights allow for delayed entry": lambda j: _outcome(j)["entry"],
+    r"The estimated risk by then": _hidden,
+    r"This assumes that": _hidden,
+    r"Sensitivity is cumulative": _hidden,
+    r"Variances allow for the estimation": _hidden,
+    r"The effective sample size is": _reweighted,
+}
+
+HORIZON = {
+    **_without(CUTPOINT, "We assessed"),
+    **_AT_A_HORIZON,
+    r"We assessed .* as a prognostic marker in": lambda j: True,
+    r"(The whole estimate|Each model) [^.]* refitting the censoring weights": lambda j: (
+        j["resamples"] and _hidden(j)
+    ),
+    r"Each proportion's limits used its effective": _reweighted,
+    r"Association was tested by the \S+ permutation": lambda j: _searched(j) and not _reweighted(j),
+    r"Association was tested by the \S+ score": lambda j: _searched(j) and _reweighted(j),
+    r"Association between [^.]* allows for censoring": lambda j: not _searched(j) and _hidden(j),
+    r"Association between [^.]* weights and clusters": lambda j: (
+        not _searched(j) and _has_design(j)
+    ),
+}
+
+RISK_GROUPS = {
+    **_ROWS,
+    **_without(_WEIGHTING, "The effective"),
+    **_TIMED,
+    **{own: CUTPOINT[own] for own in CUTPOINT if re.search("subgroup|Where|For comparison", own)},
+    r"We assessed .* as a prognostic marker of the time": lambda j: True,
+    r"Values past a detection limit": _pooled,
+    r"We sought the cut-off that": lambda j: _searched(j) and len(j["cuts"]) < 2,
+    r"We sought the two cut-offs": lambda j: _searched(j) and len(j["cuts"]) == 2,
+    r"We sought [^.]* a Bayesian average": lambda j: j["method"] == "auto",
+    r"A third group was allowed": lambda j: _three(j) and not j["settings"]["n_groups"],
+    r"Three groups were asked for, but": lambda j: (
+        j["settings"].get("n_groups") == 3 and len(j["cuts"]) < 2
+    ),
+    r"Three groups were tested against two": _three,
+    r"Which values have the higher risk was taken": lambda j: j["settings"]["direction"] == "auto",
+    r"(Higher|Lower) values were specified": lambda j: (
+        _searched(j) and j["settings"]["direction"] != "auto"
+    ),
+    r"No cut-off was prespecified, so": lambda j: _searched(j) and j["cuts"],
+    r"No cut-off was prespecified, [^.]* none was found": lambda j: not j["cuts"],
+    r"The rule .* was stated for the analysis": lambda j: not _searched(j),
+    r"The search was repeated on": _validated,
+    r"The search was repeated on [^.]* clusters": lambda j: (
+        _validated(j) and "cluster" in j["columns"]
+    ),
+    r"The [\d.]+% confidence interval of a cut-off": _validated,
+    r"The [\d.]+% confidence interval [^.]* posterior": lambda j: (
+        _validated(j) and j["method"] == "auto"
+    ),
+    r"Hazard ratios against the low-risk group were": _ratio,
+    r"Hazard ratios [^.]* \(sandwich\) variance": lambda j: _ratio(j) and _has_design(j),
+    r"No hazard ratio against": lambda j: len(j["groups"]) > 1 and not _ratio(j),
+    r"The ratio was also adjusted": lambda j: _ratio(j, "adjusted_hazard_ratio"),
+    r"Covariates had no part": lambda j: _ratio(j, "adjusted_hazard_ratio"),
+    r"The validated log hazard ratio is": _validated,
+    r"That mean was multiplied": _validated,
+    r"The concordance was lowered": _validated,
+    r"Their [\d.]+% confidence intervals were centred": _validated,
+    r"No resamples were drawn": lambda j: _searched(j) and j["cuts"] and not j["resamples"],
+    r"Where the partial likelihood": lambda j: not all(own["events"] for own in j["groups"]),
+    r"Association was tested by the largest": _searched,
+    r"Association was [^.]* \(one-sided": lambda j: (
+        _searched(j) and j["settings"]["direction"] != "auto"
+    ),
+    r"Association was [^.]* a robust variance": lambda j: _searched(j) and _robust(j),
+    r"Association was [^.]* by [\d,]+ random permutations": lambda j: (
+        j.get("few") and j["p_value"] > 1e-4
+    ),
+    r"Association was [^.]* none of [\d,]+ random permutations": lambda j: (
+        j.get("few") and j["p_value"] < 1e-4
+    ),
+    r"Association was [^.]* the test of a third group": _three,
+    r"The groups were compared by the log-rank": lambda j: not (_searched(j) or _has_design(j)),
+    r"The groups were compared by a robust": lambda j: not _searched(j) and _has_design(j),
+    r"Proportional hazards were checked": lambda j: j["proportionality"]["p_value"] is not None,
+    r"Survival was estimated": lambda j: True,
+}
+
+_TIMED_SCREEN = {
+    r"These sizes are those of": lambda j: (
+        j["columns"] or _outcome(j)["horizon"] or _outcome(j)["entry"] or _outcome(j)["competing"]
+    ),
+    r"A feature was skipped if": lambda j: True,
+}
+
+HORIZON_SCREEN = {
+    **SCREEN,
+    **_AT_A_HORIZON,
+    **_TIMED_SCREEN,
+    r"Each p-value is [^.]* allows for censoring": _hidden,
+    r"Each p-value is [^.]* weights and clusters": _has_design,
+}
+
+RISK_SCREEN = {
+    **_without(
+        SCREEN, "The effective", "The direction", "The cut-off was not", "Features were ranked",
+        "Each p-value", "The assumption", "The method took", "That check", "Its intervals",
+    ),
+    **_TIMED,
+    **_TIMED_SCREEN,
+    r"We sought [^.]* taken from the data": lambda j: j["options"]["direction"] == "auto",
+    r"We sought [^.]* a Bayesian average": lambda j: j["options"]["method"] == "auto",
+    r"In the terms of REMARK": lambda j: True,
+    r"Features were ranked by the p-value": lambda j: True,
+    r"It came from [^.]* robust variances throughout": _robust,
+    r"It came from [^.]* robust variances where censoring": lambda j: not _robust(j),
+    r"As rows or events were few": lambda j: j["p_value_factor"] > 1,
+    r"Family-wise [^.]* sign flips": lambda j: "family_p_value" in j["table"][0] and _robust(j),
+    r"The validated hazard ratio is that of Cox": lambda j: j["winner"]["validated"],
+}  # fmt: skip
+
 TRACED = {r"The boundary was traced over": lambda j: True, r"We used bayescut": lambda j: True}
 
 FITTED = {

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from figure_checks.legibility import illegible
 from report_checks.calls import call_faults, calls_in
-from report_checks.paragraphs import paragraph_faults, paragraph_in
+from report_checks.paragraphs import RISK_GROUPS, paragraph_faults, paragraph_in
 
 import bayescut as bc
 from bayescut.display.plots.risk_groups import risk_kinds
@@ -115,6 +116,65 @@ def test_a_missing_covariate_costs_only_the_adjusted_ratio_its_row(cohort):
     assert f"without the {lacking} rows that lack a covariate" in " ".join(str(found).split())
 
 
+@pytest.mark.parametrize(
+    "declared",
+    [
+        lambda codes: pd.Series(codes, dtype="category"),
+        lambda codes: pl.Series(codes).cast(pl.String).cast(pl.Categorical),
+        lambda codes: pl.Series(codes).cast(pl.String).cast(pl.Enum(["0", "1", "2"])),
+    ],
+)
+def test_a_factor_of_numbers_is_adjusted_for_as_categories(cohort, declared):
+    codes = np.digitize(cohort.age, [55, 65]) * 2 % 3
+    factor, words, numbers = (
+        bc.assess(25, "marker", DEATH, data=cohort, adjust={"site": own})
+        .metrics["adjusted_hazard_ratio"]
+        .apparent
+        for own in (declared(codes), np.array(list("abc"))[codes], codes)
+    )
+    assert factor == pytest.approx(words)
+    assert factor != pytest.approx(numbers)
+
+
+def test_a_stated_group_with_no_rows_is_named(cohort):
+    found = bc.assess([-1, 25], "marker", DEATH, data=cohort, direction="higher")
+    assert "There is no hazard ratio: the rule calls no row low risk." in found.notes
+
+
+def test_the_concordance_of_one_pair_has_no_interval():
+    found = bc.assess(1.5, [1, 2], bc.Survival([3, 2], [0, 1]))
+    assert (found.metrics["concordance"].apparent, found.metrics["concordance"].interval) == (
+        1,
+        None,
+    )
+
+
+def test_hazards_that_cross_in_the_third_group_alone_are_shown_there():
+    rng, x = np.random.default_rng(0), np.repeat([0, 1, 2], 300)
+    time = rng.exponential(size=900) ** np.where(x == 1, 3, 1) / np.where(x == 2, 2, 1)
+    found = bc.assess([1, 2], x, bc.Survival(time, np.ones(900)), direction="higher")
+    early, late = found.proportionality.intermediate
+    assert late < 1 < early
+    assert f"The intermediate group's is {early:.2f} and then {late:.2f}." in found.notes[0]
+
+
+def test_a_third_group_is_doubted_where_the_marker_is():
+    rng, x = np.random.default_rng(13), np.arange(200)
+    y = bc.Survival(rng.exponential(size=200), np.ones(200))
+    found = bc.cutpoint(x, y, n_groups=3, n_resamples=0)
+    assert found.third_group.p_value < 0.05 < found.p_value
+    assert found.notes[0].endswith("that may be chance.")
+
+
+def test_cuts_that_differ_only_by_the_markers_spread_come_with_that_caution():
+    rng, site = np.random.default_rng(0), np.arange(800) % 2
+    x = rng.normal(3 * site)
+    y = bc.Survival(rng.exponential(np.exp(-x)), np.ones(800))  # one effect at both sites
+    found = bc.cutpoint(x, y, by=site, n_resamples=100)
+    assert found.subgroups.p_value < 0.05
+    assert any("cuts can differ even where its effect" in note for note in found.notes)
+
+
 def test_a_covariate_that_repeats_the_groups_leaves_no_adjusted_ratio(cohort):
     found = bc.assess(25, "marker", DEATH, data=cohort, adjust={"same": cohort.marker >= 25})
     assert np.isnan(found.metrics["adjusted_hazard_ratio"].apparent)
@@ -195,26 +255,6 @@ def test_two_results_share_axes(result):
     assert illegible(ax.figure, ["women", "men"]) == []
 
 
-def searched(facts):
-    return facts["method"] != "stated"
-
-
-CLAIMS = {
-    "We assessed marker|The median follow-up|We excluded|We used bayescut": bool,
-    "Hazard ratios against|Survival was estimated|Proportional hazards were checked": bool,
-    "We sought|Which values have|No cut-off was prespecified|Association was tested": searched,
-    "For comparison": searched,
-    r"The rule \(.*\) was stated|The groups were compared": lambda j: not searched(j),
-    "The search was repeated|The 95% confidence interval of a cut": lambda j: j["resamples"],
-    "The validated log|That mean was|The concordance was lowered|Their 95%": lambda j: j[
-        "resamples"
-    ],
-    "The ratio was also adjusted|Covariates had no part": lambda j: j["adjusted_for"],
-    "A third group was allowed|Three groups were tested": lambda j: j["third_group_p_value"],
-    "Where the partial likelihood": lambda j: not all(own["events"] for own in j["groups"]),
-}
-
-
 @pytest.mark.parametrize(
     "flags",
     [
@@ -227,7 +267,7 @@ def test_a_report_says_what_was_done_and_how_to_do_it_again(cli, tmp_path, monke
     shutil.copy(COHORT, tmp_path)
     facts = cli("cut", "cohort.csv", *FLAGS, *flags.split(), "--report", "r.html", "--json").json()
     text, works = paragraph_in(tmp_path / "r.html")
-    assert paragraph_faults(text, works, CLAIMS, facts) == []
+    assert paragraph_faults(text, works, RISK_GROUPS, facts | {"others": "--at" not in flags}) == []
     assert any("REMARK" in work for work in works)
     python, shell = calls_in(tmp_path / "r.html")
     assert shell

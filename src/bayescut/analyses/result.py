@@ -171,7 +171,7 @@ class Cutpoint(RuleResult):
         return wording.summary(self)
 
     def to_dict(self) -> dict[str, Any]:
-        zone = self.grey_zone
+        zone, follow_up = self.grey_zone, self.marker.follow_up
         content: dict[str, Any] = plain(
             self._common_dict()
             | {
@@ -201,6 +201,7 @@ class Cutpoint(RuleResult):
                 "notes": self.notes,
             }
             | ({"sweep": self.sweep} if self.sweep else {})
+            | ({"follow_up": follow_up.given} if follow_up else {})
         )
         return content
 

@@ -193,7 +193,9 @@ def search_significance(
     if test.is_robust:
         how += ", and a robust variance at each cut-off"
     elif test.is_shuffled:
-        how = f"{SHUFFLES:,} random permutations"
+        # Past the reach of the shuffles, the p-value is the approximation's.
+        shuffles = f"{SHUFFLES:,} random permutations"
+        how = shuffles if p >= 1 / (SHUFFLES + 1) else f"{how}, as none of {shuffles} reached it"
     text = (
         f"Association was tested by the largest {statistic} statistic over all cut-offs ({sided}, "
         f"by {how}), which allows for the search"

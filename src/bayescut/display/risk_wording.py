@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 from bayescut.core.summary import Summary, Table, p_text
 from bayescut.core.types import Interval
 from bayescut.display import wording
+from bayescut.engine.scored import HIGH, LOW
+from bayescut.outcomes.survival.study import LABELS
 from bayescut.rules.rule import Rule
 
 if TYPE_CHECKING:
@@ -64,6 +66,7 @@ def ratio_text(result: "RiskGroups") -> str:
     """The hazard ratio to quote, with its interval."""
     metric, kind = result.metrics["hazard_ratio"], headline_kind(result)
     text = f"{'' if result.stated is not None else f'{kind} '}hazard ratio"
+    text += ", high over low," if len(result.grouping.present) > 2 else ""
     text += f" {ratio(getattr(metric, kind))}"
     if not metric.interval:
         return text
@@ -200,22 +203,33 @@ def adjustment_text(result: "RiskGroups") -> str:
 
 def findings(result: "RiskGroups") -> Iterator[str]:
     """What the tests of a third group and of proportional hazards found."""
+    yield from _third_group_text(result)
+    yield from _proportionality_text(result)
+
+
+def _third_group_text(result: "RiskGroups") -> Iterator[str]:
     if (third := result.third_group) and result.cuts:
         p = f"({p_text(third.p_value)}, {third.remark})"
         if third.is_significant and len(result.cuts) == 2:
-            yield f"Three groups do better than two {p}."
+            chance = ", but with no evidence for the marker as a whole that may be chance"
+            yield f"Three groups do better than two {p}{'' if result.separates else chance}."
         elif len(result.cuts) == 2:
             yield f"No evidence that three groups do better than two {p}."
         elif third.is_significant or (result.sizes and result.sizes.n_groups):
             yield "No two cuts make three groups that are large enough and in the order asked for."
         else:
             yield f"There are two groups, as there is no evidence that three do better {p}."
+
+
+def _proportionality_text(result: "RiskGroups") -> Iterator[str]:
     if (test := result.proportionality).is_rejected and test.time is not None:
+        between = " and then ".join(map(ratio, test.intermediate or ()))
+        between = between and f" The intermediate group's is {between}."
         yield (
             f"The hazards are not proportional ({p_text(test.p_value)}): the apparent ratio is "
             f"{ratio(test.early)} up to {result.study.time_name} {duration(test.time)}, and "
-            f"{ratio(test.late)} after it. The hazard ratio is an average over the follow-up, so "
-            "compare the curves and the restricted means too."
+            f"{ratio(test.late)} after it.{between} The hazard ratio is an average over the "
+            "follow-up, so compare the curves and the restricted means too."
         )
 
 
@@ -230,7 +244,9 @@ def doubts(result: "RiskGroups") -> Iterator[str]:
         return
     if (events := result.study.events) < _FEW_EVENTS:
         yield f"With only {events} {'event' if events == 1 else 'events'}, every figure is rough."
-    if grouping.high.fit is None:
+    if absent := [LABELS[call] for call in (LOW, HIGH) if call not in grouping.present]:
+        yield f"There is no hazard ratio: the rule calls no row {' or '.join(absent)}."
+    elif grouping.high.fit is None:
         yield "There is no hazard ratio: the high and the low-risk group are never both at risk."
     elif grouping.high.is_penalised:
         empty = [f"{_name(own)} has no events" for own in result.groups if not own.events]
@@ -257,6 +273,12 @@ def cautions(result: "RiskGroups") -> Iterator[str]:
     yield from filter(None, [result.rule.caution, *result.choice.notes])
     yield from wording.ties_text(result, result.optima)
     yield from doubts(result)
+    if result.subgroups and result.subgroups.p_value <= 1 - result.settings.confidence_level:
+        yield (
+            f"The best cut follows the spread of {result.marker.feature} in each subgroup, so cuts "
+            "can differ even where its effect on the hazard is the same. To see whether one cut "
+            "serves all, assess it in each subgroup."
+        )
     yield from wording.few_resamples_text(result)
 
 

@@ -270,12 +270,19 @@ def _search_methods(
         ("maxstat",),
     )
     if third and not is_forced:
-        yield Statement("A third group was allowed, and kept only if its test was significant.")
+        yield Statement(
+            "A third group was allowed, and kept only if its test was significant; the intervals "
+            "do not allow for that choice."
+        )
+    elif third and split.n_cuts == 1:
+        yield Statement("Three groups were asked for, but no two cut-offs could make them.")
     side = f"{split.direction.capitalize()} values were specified as having the higher risk"
     if split.direction == "auto":
         side = "Which values have the higher risk was taken from the data"
-    yield Statement(
-        f"{side}. No cut-off was prespecified, so in the terms of REMARK the groups are derived "
-        "from the data, and need confirming in an independent sample.",
-        ("remark",),
+    status = (
+        "so in the terms of REMARK the groups are derived from the data, and need confirming in "
+        "an independent sample"
     )
+    if not search.estimate.rules.first_cuts:
+        status = "in the terms of REMARK, and none was found"
+    yield Statement(f"{side}. No cut-off was prespecified, {status}.", ("remark",))

@@ -105,6 +105,7 @@ class Screened(Result):
     def to_dict(self) -> dict[str, Any]:
         names: tuple[str, ...] = ("winner", "discoveries", "skipped", "reasons", "analyses")
         names += ("outcome", "positive", "negative", "rows", "notes")
+        follow_up = self.cohort.follow_up
         cells = {name: _plain_column(column) for name, column in self.columns.items()}
         return {
             "cuts": list(self.winner.rule.cuts),
@@ -112,6 +113,7 @@ class Screened(Result):
             **{name: plain(getattr(self, name)) for name in names},
             "options": plain(self.options.arguments()),
             "columns": dict(self.study.marker.weighting.names),
+            **({"follow_up": plain(follow_up.given)} if follow_up else {}),
             "table": [
                 dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)
             ],

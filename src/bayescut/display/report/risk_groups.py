@@ -89,6 +89,8 @@ def _sections(result: RiskGroups, comparison: Comparison[RiskGroups] | None) -> 
         "The median is the time by which half have had the event. The mean is the restricted mean: "
         "the time free of the event, on average, up to the stated time."
     )
+    if result.study.ordered.competing.any():
+        meaning += " Both are as if no competing event could happen, so they are not real times."
     yield Section("The groups", [risk_wording.groups_table(result), meaning])
     if result.cuts:
         table, test = risk_wording.metrics_table(result), result.proportionality
@@ -103,7 +105,7 @@ def _sections(result: RiskGroups, comparison: Comparison[RiskGroups] | None) -> 
     results, skipped = (comparison.results, comparison.skipped) if comparison else result.beside()
     yield from repeated_sections(result, results, skipped)
     call = _reproduction(result, comparison) if result.marker.given else None
-    yield from closing_sections(result, _methods(result, results), call)
+    yield from closing_sections(result, risk_methods_text(result, results), call)
 
 
 def _picture(result: RiskGroups, kind: str) -> Picture:
@@ -111,7 +113,8 @@ def _picture(result: RiskGroups, kind: str) -> Picture:
     return picture(result.plot(narrow_axes(), kind=kind).figure, kind, caption)
 
 
-def _methods(result: RiskGroups, results: Mapping[str, RiskGroups]) -> Prose:
+def risk_methods_text(result: RiskGroups, results: Mapping[str, RiskGroups]) -> Prose:
+    """What was done, in the words of a paper. `results` are those by method that are shown."""
     curves = Statement(
         "Survival was estimated by the Kaplan-Meier method, with pointwise intervals on the "
         f"log-log scale, and the mean was restricted to {risk_wording.duration(result.mean_until)}."

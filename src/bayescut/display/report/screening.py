@@ -23,6 +23,7 @@ from bayescut.display.screen_wording import (
 from bayescut.display.wording import figure, misfit_text, observed_text
 from bayescut.io.kinds import OutcomeKind
 from bayescut.io.options import File
+from bayescut.outcomes.binary.significance import allowances
 from bayescut.outcomes.survival import horizon
 
 if TYPE_CHECKING:
@@ -164,7 +165,8 @@ def _folds(found: "Screened", validated: "CrossValidated | ValidatedRatio") -> S
 def _class_methods(found: "Screening") -> Iterator[str | Statement]:
     test = "permutation p-value of that index (the Kolmogorov-Smirnov statistic) or a bound on it"
     if not found.cohort.is_simple:
-        test = "p-value of a score test of that index that allows for weights and clusters"
+        allowed = allowances(found.study.sample)
+        test = f"p-value of a score test of that index that allows for {allowed}"
     had = "the" if found.cohort.follow_up else f"{found.outcome} ="
     yield from (*_opening(found, f"{had} {found.positive}"), *found.choice.methods)
     if found.shape:
@@ -186,7 +188,9 @@ def _risk_methods(found: "RiskScreening") -> Iterator[str | Statement]:
     study, direction = found.study, found.options.direction
     is_permuted = found.cohort.is_simple and study.follow_up.entry is None
     yield from _opening(found, f"the event ({study.event_name}), timed by {study.time_name}")
-    side = "" if direction == "auto" else f", with {direction} values specified as high risk"
+    side = f", with {direction} values specified as high risk"
+    if direction == "auto":
+        side = ", with the side at high risk taken from the data"
     yield Statement(
         "We sought the cut-off that would maximise the standardised log-rank statistic"
         f"{side}, by {found.method_description}. In the terms of REMARK, no cut-off was "
@@ -199,6 +203,11 @@ def _risk_methods(found: "RiskScreening") -> Iterator[str | Statement]:
         "search over cut-offs. It came from a saddlepoint approximation to the permutation "
         f"distribution, with robust variances {robust}."
     )
+    if found.p_value_factor > 1:
+        yield (
+            f"As rows or events were few, each p-value was multiplied by {found.p_value_factor:.3g}"
+            ", the factor by which that approximation fell short of random permutations."
+        )
     yield from _control(found, is_permuted, "log-rank scores")
     if validated := found.winner.validated:
         yield _folds(found, validated)

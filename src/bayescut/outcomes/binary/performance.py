@@ -99,9 +99,10 @@ def stated_performance(
     samples = study.sample, study.deciding(goal)
     tables = [[rule_table(rule, own, goal, confidence_level)] * 2 for own in dict.fromkeys(samples)]
     metrics, methods = _metrics(rule, study, goal, tables, None, confidence_level, clopper_pearson)
+    sizes = "" if study.sample.is_simple else " at the effective sample sizes"
     remark = (
-        "The intervals rest on exact binomial limits (the AUC's is DeLong's). They hold only if "
-        "the cut was not chosen from these rows."
+        f"The intervals rest on exact binomial limits{sizes} (the AUC's is DeLong's). They hold "
+        "only if the cut was not chosen from these rows."
     )
     exact = Statement(
         f"The {100 * confidence_level:g}% confidence intervals of proportions are exact; those of "

@@ -52,10 +52,18 @@ def rule_significance(rule: Rule, study: Study, confidence_level: float) -> Sign
         cells, name = Confusion.of(rule, sample), "Fisher's exact test"
         p = float(scipy.stats.fisher_exact([[cells.tp, cells.fn], [cells.fp, cells.tn]]).pvalue)
     else:
-        name = "a score test that allows for weights and clusters"
+        name = f"a score test that allows for {allowances(sample)}"
         p = _p_value(sample, rule.is_positive(sample.values), "auto", two_cuts=False)
     text = f"Association between the rule's call and the outcome was tested by {name}."
     return _record(p, confidence_level, "the rule", name, text)
+
+
+def allowances(sample: Sample) -> str:
+    """What a score test allows for. At a horizon the only weights may be those of censoring."""
+    design = sample.design
+    if not (design and design.refit):
+        return "weights and clusters"
+    return "censoring" if design.everyone.is_simple else "censoring, weights and clusters"
 
 
 def _record(p: float, level: float, subject: str, remark: str, text: str) -> Significance:

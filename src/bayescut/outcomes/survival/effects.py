@@ -39,7 +39,8 @@ class Proportionality:
     """The test that the hazard ratio is the same at all times. `p_value` is NaN if none was made.
 
     Where it is rejected, `early` and `late` are the apparent ratios up to and after `time`, by
-    which half of the events had happened.
+    which half of the events had happened. The test is of every group, so `intermediate` has the
+    same two ratios of any third.
     """
 
     p_value: float
@@ -47,6 +48,7 @@ class Proportionality:
     time: float | None = None
     early: float | None = None
     late: float | None = None
+    intermediate: tuple[float, float] | None = None
 
     def methods(self) -> Iterator[Statement]:
         if not np.isnan(self.p_value):
@@ -160,6 +162,8 @@ class Grouping:
             slope = np.clip((estimate - 0.5) / before, split / 2, 0.5) if before else split
             validated = float(np.clip(estimate - slope * (before - after), 0, 1))
             interval = validated_interval(estimate, interval, validated, confidence_level)
+        if not error > 0:  # as with a single pair, which is no measure of the doubt
+            return Metric(estimate, validated)
         return Metric(estimate, validated, (max(interval[0], 0.0), min(interval[1], 1.0)))
 
     def proportionality(self, confidence_level: float) -> Proportionality:
@@ -170,11 +174,14 @@ class Grouping:
         sets = study.sets
         deaths = np.cumsum(sets.deaths(study.design.weights))
         middle = min(int(np.searchsorted(deaths, deaths[-1] / 2)), len(deaths) - 2) + 1
-        periods = (
-            self._ratio(HIGH, sets.during(*own)) for own in ((0, middle), (middle, len(deaths)))
-        )
-        early, late = (own.metric(None, confidence_level, False).apparent for own in periods)
-        return Proportionality(p, True, float(sets.times[middle - 1]), early, late)
+        periods = sets.during(0, middle), sets.during(middle, len(deaths))
+
+        def ratios(group: int) -> tuple[float, float]:
+            early, late = (float(np.exp(self._ratio(group, own).log_ratio)) for own in periods)
+            return early, late
+
+        between = ratios(BETWEEN) if BETWEEN in self.present else None
+        return Proportionality(p, True, float(sets.times[middle - 1]), *ratios(HIGH), between)
 
     def curve(self, rows: slice, confidence_level: float) -> SurvivalCurve:
         """The Kaplan-Meier curve of one region's rows."""

@@ -26,8 +26,10 @@ def risk_performance(
     metrics["concordance"] = grouping.concordance(metrics["hazard_ratio"], confidence_level, stated)
     methods = [
         *_estimation(grouping),
-        *(_validation(optimism, confidence_level) if optimism else ()),
+        *(_validation(optimism, confidence_level) if optimism and grouping.high.fit else ()),
     ]
+    if not (stated or optimism):
+        methods.append(_UNVALIDATED)
     if any(own.is_penalised for own, _ in ratios.values()):
         methods.append(_PENALTY)
     columns = {"apparent": "Apparent"}
@@ -46,6 +48,9 @@ def risk_performance(
     return Performance(metrics, columns, remark, tuple(methods))
 
 
+_UNVALIDATED = Statement(
+    "No resamples were drawn, so these figures are apparent ones, which the search inflates."
+)
 _PENALTY = Statement(
     "Where the partial likelihood had no finite maximum, as when a group has no events, the ratio "
     "was estimated with a log-F(1, 1) prior, and its limits by the profile likelihood.",
@@ -56,12 +61,15 @@ _PENALTY = Statement(
 def _estimation(grouping: Grouping) -> Iterator[Statement]:
     study = grouping.study
     variance = "" if study.design.is_simple else " and a robust (sandwich) variance"
+    if grouping.high.fit is None and grouping.between.fit is None:
+        yield Statement("No hazard ratio against the low-risk group could be estimated.")
+        return
     yield Statement(
         "Hazard ratios against the low-risk group were estimated by Cox regression, with Efron's "
         f"method for ties{variance}, and discrimination by Harrell's concordance of the groups.",
         ("cox",),
     )
-    if covariates := study.marker.covariates:
+    if (covariates := study.marker.covariates) and grouping.adjusted.fit:
         terms = ", ".join(map(str, covariates))
         yield Statement(
             f"The ratio was also adjusted for {terms}, in the {grouping.complete.sum():,} "

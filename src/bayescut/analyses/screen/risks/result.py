@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -52,11 +52,19 @@ class RiskLeader:
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class RiskScreening(Screened):
-    """A screen for risk groups. It has the attributes of `Screened`."""
+    """A screen for risk groups. It has the attributes of `Screened`.
+
+    `p_value_factor` is what the approximate p-values were multiplied by, to agree with shuffles.
+    It is over 1 only with few rows or events.
+    """
 
     study: SurvivalStudy
     winner: RiskWinner
     leaders: tuple[RiskLeader, ...]
+    p_value_factor: float
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"p_value_factor": self.p_value_factor}
 
     @property
     def method_description(self) -> str:
@@ -110,4 +118,7 @@ def screen_risks(passes: RiskPasses) -> RiskScreening:
         return RiskGroups.sought(study(values, name), settings.of_one_feature, sizes, RiskOptions())
 
     fields = ranking.fields(analyse, winner.validated)
-    return RiskScreening(**fields, study=first.study, winner=winner, leaders=leaders)
+    factor = float(passes.testing.null.factor)
+    return RiskScreening(
+        **fields, study=first.study, winner=winner, leaders=leaders, p_value_factor=factor
+    )
