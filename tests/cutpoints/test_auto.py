@@ -189,3 +189,14 @@ def test_the_class_models_are_the_maximum_likelihood_fits():
     middle = (grid.nodes > 7.5) & (grid.nodes < 12)
     expected = (fits[1].logpdf(grid.nodes) - fits[0].logpdf(grid.nodes))[middle]
     assert classes.curves[misfit.argmin(), middle] == pytest.approx(expected, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "change", [lambda x: 1e15 + np.round(3 * x), lambda x: 1e-310 * np.exp(x)], ids=["huge", "tiny"]
+)
+@pytest.mark.parametrize("seed", range(8))
+def test_values_at_the_limits_of_floats(change, seed):
+    """The logs of the first are all equal, and the gaps of the second have no finite reciprocal."""
+    x, y = draw(stats.norm(), stats.norm(2), (5, 12), np.random.default_rng(seed))
+    result = bc.cutpoint(change(x), y, n_resamples=20)
+    assert result.metrics["youden"].apparent > 0.3

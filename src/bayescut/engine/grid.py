@@ -82,12 +82,13 @@ def binned(sums: Masses, values: Floats, nodes: Floats) -> Floats:
     """Sums at `values`, along the last axis, each split between two nodes to keep its mean."""
     size, found = len(nodes), np.zeros((*sums.shape[:-1], len(nodes)))
     for part in blocks(len(values)):
-        position = np.interp(values[part], nodes, np.arange(size))
+        left = np.searchsorted(nodes[1:-1], values[part], "right")
+        low, high = nodes[left], nodes[left + 1]
+        above = np.fmin((values[part] - low) / (high - low), 1).clip(min=0)  # the upper node's part
         if sums.ndim > 1:
-            shares = np.maximum(1 - np.abs(position[:, None] - np.arange(size)), 0)
+            shares = np.maximum(1 - np.abs((left + above)[:, None] - np.arange(size)), 0)
             found += sums[..., part].astype(float) @ shares
             continue
-        left = np.minimum(position.astype(np.int64), size - 2)
-        upper = sums[part] * (position - left)
+        upper = sums[part] * above
         found += np.bincount(left, sums[part] - upper, size) + np.bincount(left + 1, upper, size)
     return found

@@ -31,7 +31,7 @@ SHAPES: dict[str, list[tuple[float, float]]] = {
 # One spread for both classes, or a spread each: the prior standard deviation of r1 - r0, where r is
 # near 1, and the share of the prior weight.
 _SPREADS = {0.003: 1 / 3, 0.3: 2 / 3}
-_CENTRE = 5  # the prior standard deviation of c
+_VAGUE = (100, 5)  # the prior standard deviations of r, which a point mass leaves unbounded, and c
 _CAP = 30  # robust standard units
 
 
@@ -105,7 +105,7 @@ def fit_classes(grid: Grid, tied: Floats) -> tuple[Members, Floats]:
     ]
     kinds, shares, a, b, spread, u = map(np.array, zip(*listed, strict=True))
     difference = np.outer([1, 0, -1, 0], [1, 0, -1, 0]) / spread[:, None, None] ** 2
-    precision = difference + np.diag([0, 1, 0, 1]) / _CENTRE**2
+    precision = difference + np.diag(np.tile(_VAGUE, 2) ** -2.0)
     models = _LogF(a[:, None, None], b[:, None, None], u[:, None], counts, precision)
     start = np.insert(u @ counts.T / sizes, [0, 1], 1, axis=1)
     beta, _, information = maximise(models.objective, start, TOLERANCE)
