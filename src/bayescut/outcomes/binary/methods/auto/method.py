@@ -5,6 +5,7 @@ from typing import cast
 
 import numpy as np
 
+from bayescut.core.blocks import blocks
 from bayescut.core.summary import Statement
 from bayescut.core.types import Floats
 from bayescut.engine.bootstrap import Resampler
@@ -85,20 +86,24 @@ class Auto(CurveMethod):
         fit, rng = cast(Averaged, estimate.fit), np.random.default_rng(0)
         prevalence_counts = goal.prevalence is None and goal.criterion.name != "youden"
         curves = fit.drawn(_DRAWS, prevalence_counts and goal.level is not None, rng)
-        # A crossing depends on the curve alone, and any other criterion on the marker's values too.
-        batch = (
-            _on_nodes(fit, _DRAWS)
-            if goal.level is not None
-            else resample(tally.as_batch(), _DRAWS, rng)
-        )
-        same_shape = replace(goal, max_cuts=len(estimate.rules.first_cuts))
-        rules = self.choose(Posterior(batch, fit.grid, curves), batch, same_shape)
-        cuts = rules.matching(estimate.rules)
-        if not goal.level or cuts.shape[1] > 1:
-            return cuts
-        # Under costs, a curve that calls everyone one class has its cut beyond the rows.
-        beyond = np.where(rules.low_is_positive == estimate.rules.low_is_positive, np.inf, -np.inf)
-        return np.where(rules.n_cuts[:, None] == 0, beyond[:, None], cuts)
+        same_shape, found = replace(goal, max_cuts=len(estimate.rules.first_cuts)), []
+        for part in blocks(_DRAWS, cells_each=len(tally.values) + 128):
+            # A crossing depends on the curve alone; any other criterion on the marker's values too.
+            count = part.stop - part.start
+            is_crossing = goal.level is not None
+            batch = _on_nodes(fit, count) if is_crossing else resample(tally.as_batch(), count, rng)
+            rules = self.choose(Posterior(batch, fit.grid, curves[part]), batch, same_shape)
+            found.append(_counterparts(rules, estimate.rules, goal))
+        return np.concatenate(found)
+
+
+def _counterparts(rules: Rules, estimate: Rules, goal: Goal) -> Floats:
+    """Under costs, a curve that calls everyone one class has its cut beyond the rows."""
+    cuts = rules.matching(estimate)
+    if not goal.level or cuts.shape[1] > 1:
+        return cuts
+    beyond = np.where(rules.low_is_positive == estimate.low_is_positive, np.inf, -np.inf)
+    return np.where(rules.n_cuts[:, None] == 0, beyond[:, None], cuts)
 
 
 def _on_nodes(fit: Averaged, count: int) -> Batch:
