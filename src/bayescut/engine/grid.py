@@ -72,10 +72,11 @@ class Grid:
         waves: Floats = np.cos(np.pi * orders * self.quantiles) / orders**decay
         return waves
 
-    def standard(self, curve: Floats) -> Floats:
-        """A curve with mean 0 and variance 1 over the quantiles."""
-        centred: Floats = curve - curve @ self.mass
-        return centred / (float(np.sqrt(centred**2 @ self.mass)) or 1)
+    def standard(self, curves: Floats) -> Floats:
+        """Curves with mean 0 and variance 1 over the quantiles. One that is flat stays flat."""
+        centred = curves - (curves @ self.mass)[..., None]
+        scaled: Floats = centred / np.sqrt(centred**2 @ self.mass).clip(1e-6)[..., None]
+        return scaled
 
 
 def binned(sums: Masses, values: Floats, nodes: Floats) -> Floats:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bayescut.core.types import Floats
 from bayescut.engine.grid import Grid
 from bayescut.engine.shapes import Prior, Shape, gaps
 from bayescut.engine.tally import thinned
@@ -31,7 +30,7 @@ def placed_shapes(grid: Grid, prior: Prior) -> Iterator[Shape]:
     }
     for kind, curves in kinds.items():
         if kind in prior.weights:
-            terms = _standardised(np.vstack(curves), grid.mass)
+            terms = grid.standard(np.vstack(curves))
             shares = np.resize(widths if kind == "stairs" else 1.0, len(terms))
             yield Shape.of(kind, terms[:, None], [prior.effect], shares / shares.sum())
     if "wavering line" in prior.weights:  # with a faint Brownian path added
@@ -44,10 +43,3 @@ def placed_shapes(grid: Grid, prior: Prior) -> Iterator[Shape]:
         yield Shape.of(
             TWO_STEPS, steps[places[pairs]] - 0.5, [2 * prior.effect] * 2, shares / shares.sum()
         )
-
-
-def _standardised(curves: Floats, mass: Floats) -> Floats:
-    """Each curve with mean 0 and variance 1. One that is flat over these nodes stays flat."""
-    centred = curves - (curves @ mass)[:, None]
-    scaled: Floats = centred / np.sqrt(centred**2 @ mass).clip(1e-6)[:, None]
-    return scaled

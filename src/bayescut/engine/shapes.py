@@ -23,7 +23,7 @@ class Prior:
     weights
         The prior weight of each kind of model. A kind that is not named is not fitted.
     power
-        Of the marginal likelihood, in a model's weight. It is below 1, since no model is true.
+        Of the marginal likelihood, in a model's weight. Below 1, it allows that no model is true.
     effect
         The prior standard deviation of a standardised term's coefficient.
     """
@@ -86,7 +86,7 @@ def _lines(grid: Grid, x: Floats, log: Floats, effect: float) -> Iterator[Shape]
         "bent line": [np.logaddexp(0, 3 * (side * log - 0.4)) for side in (1, -1)],
     }
     for kind, curves in kinds.items():
-        yield Shape.of(kind, np.array([[grid.standard(curve)] for curve in curves]), [effect])
+        yield Shape.of(kind, grid.standard(np.array(curves))[:, None], [effect])
 
 
 def _paths(grid: Grid, x: Floats, effect: float) -> Iterator[Shape]:
