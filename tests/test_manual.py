@@ -26,7 +26,7 @@ def commands(code):
 
 
 def assert_excerpt(shown, printed):
-    """A page shows what its last example printed. A line of three dots stands for lines left out."""
+    """A page shows what its last example printed. Three dots stand for lines left out."""
     for part in re.split(r"^\.\.\.$", shown, flags=re.MULTILINE):
         assert part.strip() in printed
         printed = printed.split(part.strip(), 1)[1] if part.strip() else printed
