@@ -12,10 +12,10 @@ from itertools import product
 import numpy as np
 
 import bayescut as bc
-from bayescut.engine.crossing import kept_share
-from bayescut.engine.scored_average import averaged_scores
+from bayescut.engine.scored.average import averaged_scores
+from bayescut.engine.scored.crossing import kept_share
+from bayescut.engine.scored.standardised import is_allowed, shares_below
 from bayescut.engine.shapes import Prior
-from bayescut.engine.standardised import is_allowed, shares_below
 from bayescut.engine.tally import thinned
 from bayescut.outcomes.benefit.prior import PRIOR
 from benchmarks.responses import tuning_trial

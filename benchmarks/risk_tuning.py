@@ -13,8 +13,8 @@ import numpy as np
 
 import bayescut as bc
 from bayescut.engine.newton import gaussian
-from bayescut.engine.scored_average import averaged
-from bayescut.engine.standardised import is_allowed, shares_below, standardised_sums
+from bayescut.engine.scored.average import averaged
+from bayescut.engine.scored.standardised import is_allowed, shares_below, standardised_sums
 from bayescut.engine.tally import thinned
 from bayescut.outcomes.survival.prior import PRIOR
 from benchmarks.hazards import TUNED, tuning_population

@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from bayescut.analyses.apply import apply as apply
     from bayescut.analyses.assess import assess as assess
-    from bayescut.analyses.benefit import TreatmentRule as TreatmentRule
+    from bayescut.analyses.benefit.result import TreatmentRule as TreatmentRule
+    from bayescut.analyses.binary.result import Cutpoint as Cutpoint
+    from bayescut.analyses.binary.sweep import sweep as sweep
     from bayescut.analyses.compare import compare as compare
-    from bayescut.analyses.continuous import MeanGroups as MeanGroups
+    from bayescut.analyses.continuous.result import MeanGroups as MeanGroups
     from bayescut.analyses.cutpoint import cutpoint as cutpoint
     from bayescut.analyses.load import load as load
     from bayescut.analyses.markers.api import compare_markers as compare_markers
     from bayescut.analyses.ordered.result import OrderedCuts as OrderedCuts
     from bayescut.analyses.panel.api import panel as panel
     from bayescut.analyses.planning.api import sample_size as sample_size
-    from bayescut.analyses.result import Cutpoint as Cutpoint
     from bayescut.analyses.risk_groups.result import RiskGroups as RiskGroups
     from bayescut.analyses.screen.api import screen as screen
-    from bayescut.analyses.sweep import sweep as sweep
     from bayescut.boundaries.fitting.bayes_error import estimate_bayes_error as estimate_bayes_error
     from bayescut.boundaries.fitting.estimate import fit_boundary as fit_boundary
     from bayescut.boundaries.fitting.fit import fit as fit
@@ -61,11 +61,11 @@ _HOMES = {
     "compare_markers": "analyses.markers.api",
     "sample_size": "analyses.planning.api",
     "assess": "analyses.assess",
-    "sweep": "analyses.sweep",
-    "Cutpoint": "analyses.result",
+    "sweep": "analyses.binary.sweep",
+    "Cutpoint": "analyses.binary.result",
     "RiskGroups": "analyses.risk_groups.result",
-    "MeanGroups": "analyses.continuous",
-    "TreatmentRule": "analyses.benefit",
+    "MeanGroups": "analyses.continuous.result",
+    "TreatmentRule": "analyses.benefit.result",
     "Kde": "outcomes.binary.methods.kde",
     "Window": "outcomes.binary.methods.window",
     "Bagged": "outcomes.binary.methods.bagged",

@@ -10,7 +10,7 @@ from scipy import stats
 from sklearn import metrics
 
 import bayescut as bc
-from bayescut.analyses.views.curves import Views
+from bayescut.analyses.binary.views import Views
 
 Y = np.arange(300) % 3 == 0
 X = np.random.default_rng(0).normal(size=300) + 1.5 * Y

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from bayescut.analyses.bands import Bands
-from bayescut.analyses.grey_zone import GreyZone, sides_of
+from bayescut.analyses.binary.bands import Bands
+from bayescut.analyses.binary.grey_zone import GreyZone, sides_of
+from bayescut.analyses.binary.result import Cutpoint
 from bayescut.analyses.kinds import STATED_OPTIONS, TWO_CLASSES, kind_of, own_options
-from bayescut.analyses.result import Cutpoint
 from bayescut.analyses.settings import AssessSettings, Grouped
 from bayescut.analyses.stated import check_limits, refuse_direction, stated_cuts
 from bayescut.analyses.subgroups import with_stated_subgroups

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from bayescut.analyses.fallbacks import with_fallbacks
-from bayescut.analyses.grey_zone import find_grey_zone, grey_floors
+from bayescut.analyses.binary.fallbacks import with_fallbacks
+from bayescut.analyses.binary.grey_zone import find_grey_zone, grey_floors
+from bayescut.analyses.binary.result import Cutpoint
 from bayescut.analyses.kinds import KIND_OPTIONS, TWO_CLASSES, kind_of, own_options
-from bayescut.analyses.result import Cutpoint
 from bayescut.analyses.settings import Further, Settings
 from bayescut.analyses.subgroups import find_subgroups
 from bayescut.core.options import documented, sort_options

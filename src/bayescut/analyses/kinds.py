@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from bayescut.analyses.ordered.options import OrderedOptions
 from bayescut.analyses.risk_groups.options import RISK_METHODS, RiskOptions
-from bayescut.analyses.scored import GroupOptions
+from bayescut.analyses.scored.options import GroupOptions
 from bayescut.core.errors import Argument, InputError
 from bayescut.core.options import options_of
 from bayescut.io.benefit import Benefit
@@ -103,7 +103,7 @@ ORDERED_CLASSES = Kind(
 MEANS = Kind(
     name="a continuous outcome",
     basis="which is cut by the difference in its means",
-    home="continuous",
+    home="continuous.api",
     options=(GroupOptions,),
     plots=("means", "statistic", "resamples", "subgroups", "overview"),
     asked_by=CONTINUOUS,
@@ -111,7 +111,7 @@ MEANS = Kind(
 TREATMENT = Kind(
     name="the benefit of a treatment",
     basis="which is cut where its effect crosses the margin",
-    home="benefit",
+    home="benefit.api",
     options=(GroupOptions,),
     plots=("arms", "effect", "statistic", "resamples", "subgroups", "overview"),
     asked_by=BENEFIT,

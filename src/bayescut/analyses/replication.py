@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from bayescut.analyses.base import RuleResult
-from bayescut.analyses.grey_zone import GreyZone
+from bayescut.analyses.binary.grey_zone import GreyZone
 from bayescut.analyses.recording import development_of, zone_development
 from bayescut.core.summary import Result, Summary, plain
 from bayescut.core.types import Interval

@@ -12,19 +12,20 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from bayescut.analyses.base import RuleResult
-from bayescut.analyses.scored import GroupOptions, ScoredSearch
-from bayescut.analyses.scored_result import ScoredResult, calls_of_rows
+from bayescut.analyses.scored.options import GroupOptions
+from bayescut.analyses.scored.result import ScoredResult, calls_of_rows
+from bayescut.analyses.scored.search import ScoredSearch
 from bayescut.analyses.settings import Settings
 from bayescut.core.types import Direction, Floats
 from bayescut.display.screen_terms import ScreenTerms
 from bayescut.engine.feature import SortedFeature
 from bayescut.engine.records import Metric
 from bayescut.engine.rules import Rules
-from bayescut.engine.scored import Split
-from bayescut.engine.scored_study import RowScorer
+from bayescut.engine.scored.slices import slices_of
+from bayescut.engine.scored.split import Split
+from bayescut.engine.scored.standardised import best_gap
+from bayescut.engine.scored.study import RowScorer
 from bayescut.engine.search import NO_CUT, Picks
-from bayescut.engine.slices import slices_of
-from bayescut.engine.standardised import best_gap
 from bayescut.io.records import Feature
 from bayescut.rules.rule import Rule
 

@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 import bayescut as bc
 from bayescut.analyses.assess import BandOptions
-from bayescut.analyses.decision import checked_thresholds
+from bayescut.analyses.binary.decision import checked_thresholds
+from bayescut.analyses.binary.result import Cutpoint
 from bayescut.analyses.kinds import KINDS, STATED_OPTIONS, TWO_CLASSES, kind_of
-from bayescut.analyses.result import Cutpoint
 from bayescut.analyses.settings import AssessSettings, Further, Grouped, Settings
 from bayescut.cli.choices import (
     TUNABLE,

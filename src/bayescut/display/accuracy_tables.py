@@ -13,9 +13,9 @@ from bayescut.outcomes.binary.table import METRICS
 from bayescut.rules.rule import Rule
 
 if TYPE_CHECKING:
-    from bayescut.analyses.bands import ValueBand
     from bayescut.analyses.base import RuleResult
-    from bayescut.analyses.result import Cutpoint
+    from bayescut.analyses.binary.bands import ValueBand
+    from bayescut.analyses.binary.result import Cutpoint
 
 BAND_RATIOS = (
     "The likelihood ratio of each band of values was the proportion of the positives in it divided "

@@ -13,7 +13,7 @@ from bayescut.outcomes.benefit.study import TrialStudy
 from bayescut.rules.rule import Rule
 
 if TYPE_CHECKING:
-    from bayescut.analyses.benefit import TreatmentRule  # noqa: F401
+    from bayescut.analyses.benefit.result import TreatmentRule  # noqa: F401
 
 GAINS = "gain_over_all", "gain_over_none"
 _RIVALS = dict(zip(GAINS, ("everyone", "no one"), strict=True))

@@ -12,7 +12,7 @@ from bayescut.display.screen_terms import ScreenTerms
 from bayescut.outcomes.continuous.study import REACH, MeasuredStudy
 
 if TYPE_CHECKING:
-    from bayescut.analyses.continuous import MeanGroups  # noqa: F401
+    from bayescut.analyses.continuous.result import MeanGroups  # noqa: F401
 
 _FEW_ROWS = 10
 _SWAYED = 0.2  # outliers are mentioned if they move the difference by this share of it

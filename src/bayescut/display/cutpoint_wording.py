@@ -28,7 +28,7 @@ from bayescut.outcomes.binary.measures import measure_of, usual_name
 from bayescut.rules.printing import is_bare
 
 if TYPE_CHECKING:
-    from bayescut.analyses.result import Cutpoint
+    from bayescut.analyses.binary.result import Cutpoint
     from bayescut.outcomes.binary.floors import FloorCheck, OtherRule
     from bayescut.outcomes.binary.nearby import Nearby
 

@@ -8,7 +8,7 @@ from bayescut.display import accuracy_tables, cutpoint_wording, wording
 from bayescut.rules.rule import GREY_ZONE
 
 if TYPE_CHECKING:
-    from bayescut.analyses.grey_zone import GreyZone
+    from bayescut.analyses.binary.grey_zone import GreyZone
 
 
 def summary(result: "GreyZone") -> Summary:

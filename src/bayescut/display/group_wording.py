@@ -15,7 +15,7 @@ from bayescut.display.rule_wording import RuleWording
 from bayescut.rules.rule import Rule
 
 if TYPE_CHECKING:
-    from bayescut.analyses.scored_result import ScoredResult
+    from bayescut.analyses.scored.result import ScoredResult
 
 Scored = TypeVar("Scored", bound="ScoredResult")
 

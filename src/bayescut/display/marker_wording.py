@@ -11,8 +11,8 @@ from bayescut.engine.records import Metric
 from bayescut.outcomes.binary.paired import PairedDifference
 
 if TYPE_CHECKING:
+    from bayescut.analyses.binary.result import Cutpoint
     from bayescut.analyses.markers.result import MarkerComparison
-    from bayescut.analyses.result import Cutpoint
 
 Said = TypeVar("Said")
 

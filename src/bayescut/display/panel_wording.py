@@ -10,8 +10,8 @@ from bayescut.rules.formula import Formula
 from bayescut.rules.printing import number_text
 
 if TYPE_CHECKING:
+    from bayescut.analyses.binary.result import Cutpoint
     from bayescut.analyses.panel.result import MarkerPanel
-    from bayescut.analyses.result import Cutpoint
 
 FITTED = "The score was fitted to these rows, which flatters every figure that is not validated."
 _MOST_NAMED = 4

@@ -9,7 +9,7 @@ from bayescut.core.types import Interval
 from bayescut.display import wording
 from bayescut.display.group_wording import GroupWording, Terms
 from bayescut.display.screen_terms import ScreenTerms
-from bayescut.engine.scored import HIGH, LOW
+from bayescut.engine.scored.split import HIGH, LOW
 from bayescut.outcomes.survival.study import LABELS, SurvivalStudy
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from bayescut.rules.printing import class_text, number_text, written
 
 if TYPE_CHECKING:
     from bayescut.analyses.base import RuleResult
-    from bayescut.analyses.checks import ObservedOptimum
+    from bayescut.analyses.binary.checks import ObservedOptimum
     from bayescut.outcomes.binary.shape import ShapeCheck
 
 MISFIT = "*"  # follows the name of a method whose shape the rows reject

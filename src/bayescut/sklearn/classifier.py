@@ -14,7 +14,7 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from bayescut.analyses.fallbacks import with_fallbacks
+from bayescut.analyses.binary.fallbacks import with_fallbacks
 from bayescut.analyses.settings import Settings
 from bayescut.core.blocks import blocks
 from bayescut.core.errors import InputError, choose, listing, whole_number

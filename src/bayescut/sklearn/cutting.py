@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_array
 
-from bayescut.analyses.fallbacks import with_fallbacks
-from bayescut.analyses.result import Cutpoint
+from bayescut.analyses.binary.fallbacks import with_fallbacks
+from bayescut.analyses.binary.result import Cutpoint
 from bayescut.analyses.settings import Settings
 from bayescut.core.errors import InputError, listing
 from bayescut.core.limits import MAX_COUNT

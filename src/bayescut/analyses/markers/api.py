@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from bayescut.analyses.fallbacks import with_fallbacks
+from bayescut.analyses.binary.fallbacks import with_fallbacks
+from bayescut.analyses.binary.result import Cutpoint
 from bayescut.analyses.markers.options import PairOptions
 from bayescut.analyses.markers.pairing import Areas, Pair, differences_of, paired_studies
 from bayescut.analyses.markers.result import MarkerComparison, find_name
-from bayescut.analyses.result import Cutpoint
 from bayescut.analyses.settings import Settings
 from bayescut.core.errors import InputError
 from bayescut.core.limits import MAX_MARKERS

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from bayescut.analyses.result import Cutpoint
+from bayescut.analyses.binary.result import Cutpoint
 from bayescut.core.types import Floats
 from bayescut.engine.design import Design
 from bayescut.engine.multiplicity import holm

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from bayescut.analyses.binary.result import Cutpoint
 from bayescut.analyses.markers.options import PairOptions
 from bayescut.analyses.markers.pairing import Differences, Pair
-from bayescut.analyses.result import Cutpoint
 from bayescut.core.errors import Argument, InputError, choose
 from bayescut.core.summary import Result, Statement, Summary, plain
 from bayescut.core.types import FilePath

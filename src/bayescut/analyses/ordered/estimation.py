@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from bayescut.analyses.estimation import resampling_methods
+from bayescut.analyses.binary.estimation import resampling_methods
 from bayescut.analyses.settings import Settings
 from bayescut.core.errors import InputError
 from bayescut.core.summary import Statement

@@ -15,7 +15,7 @@ from bayescut.display.screen_terms import ScreenTerms
 from bayescut.display.wording import figure
 from bayescut.engine.records import Metric
 from bayescut.engine.rules import Rules
-from bayescut.engine.scored_study import RowScorer
+from bayescut.engine.scored.study import RowScorer
 from bayescut.io.ordered import Stages
 from bayescut.io.records import Feature
 from bayescut.outcomes.ordered.methods import ORDERED_METHODS

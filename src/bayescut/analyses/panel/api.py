@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from bayescut.analyses.binary.result import Cutpoint
 from bayescut.analyses.panel.fitting import Learner, Linear, clear_of_rows, shortened
 from bayescut.analyses.panel.folds import FoldedRows, cross_validate, placements_among
 from bayescut.analyses.panel.inputs import load_candidates
 from bayescut.analyses.panel.options import PanelSettings
 from bayescut.analyses.panel.performance import Judged
 from bayescut.analyses.panel.result import MarkerPanel, PanelMember
-from bayescut.analyses.result import Cutpoint
 from bayescut.analyses.screen.inputs import as_stated
 from bayescut.analyses.screen.options import FeatureOptions
 from bayescut.core.options import documented, sort_options

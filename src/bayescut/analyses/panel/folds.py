@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bayescut.analyses.estimation import estimate_of
+from bayescut.analyses.binary.estimation import estimate_of
 from bayescut.analyses.panel.fitting import Learner, mass_below
 from bayescut.analyses.panel.options import PanelSettings
 from bayescut.analyses.settings import Settings

@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 import scipy
 
+from bayescut.analyses.binary.result import Cutpoint
 from bayescut.analyses.panel.folds import GAIN, PANEL, RIVAL, FoldedRows, rates
-from bayescut.analyses.result import Cutpoint
 from bayescut.core.summary import Statement, plain
 from bayescut.core.types import Floats, Interval
 from bayescut.engine.records import Metric, Performance, Significance

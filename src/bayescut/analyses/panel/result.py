@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
-from bayescut.analyses.decision import DecisionCurve
+from bayescut.analyses.binary.decision import DecisionCurve
+from bayescut.analyses.binary.result import Cutpoint
 from bayescut.analyses.panel.folds import FoldedRows
 from bayescut.analyses.panel.options import PanelSettings
 from bayescut.analyses.panel.performance import Gain
-from bayescut.analyses.result import Cutpoint
 from bayescut.core.summary import Result, Summary, plain
 from bayescut.core.types import FilePath, Floats
 from bayescut.display import panel_wording

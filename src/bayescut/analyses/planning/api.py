@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from bayescut.analyses.binary.result import Cutpoint
 from bayescut.analyses.panel.result import MarkerPanel
 from bayescut.analyses.planning.basis import Basis
 from bayescut.analyses.planning.options import Assumptions, StudyAim
 from bayescut.analyses.planning.result import SampleSize
 from bayescut.analyses.planning.solving import least_size, simulated_size
-from bayescut.analyses.result import Cutpoint
 from bayescut.analyses.settings import Settings
 from bayescut.core.errors import Argument, InputError
 from bayescut.core.options import documented, sort_options

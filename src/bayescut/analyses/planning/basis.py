@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 import scipy
 
+from bayescut.analyses.binary.result import Cutpoint
 from bayescut.analyses.planning.options import Assumptions
-from bayescut.analyses.result import Cutpoint
 from bayescut.core.errors import Argument, InputError
 from bayescut.core.types import Floats, Ints
 from bayescut.outcomes.binary.criteria import CRITERIA

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from bayescut.analyses.binary.result import Cutpoint
 from bayescut.analyses.planning.basis import Basis
 from bayescut.analyses.planning.options import Assumptions, StudyAim
 from bayescut.analyses.planning.solving import achieved, limits
-from bayescut.analyses.result import Cutpoint
 from bayescut.core.summary import Result, Summary, plain
 from bayescut.core.types import FilePath
 from bayescut.display import planning_wording

@@ -5,8 +5,8 @@ from typing import Any
 
 from bayescut.core.errors import between
 from bayescut.core.options import option
-from bayescut.engine.scored_average import AveragedScores
-from bayescut.engine.scored_methods import ObservedScores, ScoredMethod
+from bayescut.engine.scored.average import AveragedScores
+from bayescut.engine.scored.methods import ObservedScores, ScoredMethod
 from bayescut.outcomes.survival.prior import PRIOR
 
 RISK_METHODS: dict[str, ScoredMethod] = {

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from bayescut.analyses.risk_groups.options import RISK_METHODS, RiskOptions
-from bayescut.analyses.scored_result import ScoredResult
+from bayescut.analyses.scored.result import ScoredResult
 from bayescut.core.errors import Argument, InputError
 from bayescut.display.risk_wording import RiskWording
 from bayescut.outcomes.survival.effects import Proportionality

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from bayescut.analyses.risk_groups.result import RiskGroups
-from bayescut.analyses.scored_result import calls_of_rows
+from bayescut.analyses.scored.result import calls_of_rows
 from bayescut.analyses.screenable import PanelCurve, ScreenableGroups
 from bayescut.core.types import Floats
 from bayescut.display.risk_wording import screen_terms

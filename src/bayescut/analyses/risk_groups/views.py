@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bayescut.analyses.scored_views import POINTS, Banded, ScoredViews
+from bayescut.analyses.scored.views import POINTS, Banded, ScoredViews
 from bayescut.core.types import Interval, Ints
 from bayescut.engine.tally import thinned
 from bayescut.outcomes.survival.hazard_curve import HazardCurve

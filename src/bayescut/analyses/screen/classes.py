@@ -3,8 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-from bayescut.analyses.estimation import choice_of
-from bayescut.analyses.result import Cutpoint
+from bayescut.analyses.binary.estimation import choice_of
+from bayescut.analyses.binary.result import Cutpoint
 from bayescut.analyses.screen.evidence import log_p
 from bayescut.analyses.screen.leaders import leader
 from bayescut.analyses.screen.passes import Passes

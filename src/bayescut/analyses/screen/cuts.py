@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bayescut.analyses.estimation import choice_of, estimate_of
+from bayescut.analyses.binary.estimation import choice_of, estimate_of
 from bayescut.analyses.screen.cohort import Cohort
 from bayescut.analyses.screen.options import ScreenSettings
 from bayescut.analyses.screen.scan import FIGURES, FeatureValues, Scan, is_usable

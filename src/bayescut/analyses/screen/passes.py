@@ -19,7 +19,7 @@ from bayescut.analyses.screen.sources import Source
 from bayescut.analyses.screen.validation import Folds
 from bayescut.core.parallel import map_blocks
 from bayescut.core.types import Floats, Ints
-from bayescut.engine.standardised import is_allowed
+from bayescut.engine.scored.standardised import is_allowed
 from bayescut.io.numbers import widen
 from bayescut.io.records import Matrix
 from bayescut.outcomes.binary.permutation import youden_p_value

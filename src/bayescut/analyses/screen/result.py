@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayescut.analyses.base import RuleResult
-from bayescut.analyses.checks import ObservedOptimum, observed_optimum, shape_check
-from bayescut.analyses.estimation import estimate_of
+from bayescut.analyses.binary.checks import ObservedOptimum, observed_optimum, shape_check
+from bayescut.analyses.binary.estimation import estimate_of
 from bayescut.analyses.screen.cohort import Cohort
 from bayescut.analyses.screen.leaders import Leader
 from bayescut.analyses.screen.options import ScreenSettings

@@ -1,1 +1,1 @@
-"""The numbers behind each plot of a cutpoint."""
+"""What the plots of every outcome share: the marker's axis, and where the cuts are drawn."""

@@ -16,8 +16,8 @@ from bayescut.display.plots.marks import class_name, in_signs
 from bayescut.display.plots.ticks import plain_log_ticks
 
 if TYPE_CHECKING:
-    from bayescut.analyses.bands import ValueBand
-    from bayescut.analyses.result import Cutpoint
+    from bayescut.analyses.binary.bands import ValueBand
+    from bayescut.analyses.binary.result import Cutpoint
 
 
 def draw_bands(

@@ -21,8 +21,8 @@ from bayescut.display.plots.scored import (
 )
 
 if TYPE_CHECKING:
-    from bayescut.analyses.benefit import BenefitViews
-    from bayescut.analyses.scored_views import MeanProfile
+    from bayescut.analyses.benefit.views import BenefitViews
+    from bayescut.analyses.scored.views import MeanProfile
 
 
 def draw_benefit(views: BenefitViews, ax: Axes | None, kind: str, label: str | None) -> Axes:

@@ -13,9 +13,9 @@ from bayescut.display.plots.key import Key
 from bayescut.display.plots.marks import CLASS_LINES, class_name
 
 if TYPE_CHECKING:
-    from bayescut.analyses.result import Cutpoint
-    from bayescut.analyses.views.curves import Views
-    from bayescut.analyses.views.densities import Densities
+    from bayescut.analyses.binary.densities import Densities
+    from bayescut.analyses.binary.result import Cutpoint
+    from bayescut.analyses.binary.views import Views
 
 _RUG = 0.03  # the height of each class's rug, as a share of the highest curve
 

@@ -20,7 +20,7 @@ from bayescut.display.plots.scored import (
 )
 
 if TYPE_CHECKING:
-    from bayescut.analyses.continuous import MeanViews
+    from bayescut.analyses.continuous.views import MeanViews
 
 
 def draw_means(views: MeanViews, ax: Axes | None, kind: str, label: str | None) -> Axes:

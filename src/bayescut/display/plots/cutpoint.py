@@ -25,8 +25,8 @@ from bayescut.display.plots.marks import (
 from bayescut.outcomes.binary.table import METRICS
 
 if TYPE_CHECKING:
-    from bayescut.analyses.result import Cutpoint
-    from bayescut.analyses.views.curves import Views
+    from bayescut.analyses.binary.result import Cutpoint
+    from bayescut.analyses.binary.views import Views
 
 _UNIT = (-0.02, 1.02)  # the limits of an axis of shares
 _SQUARE = ("roc", "precision-recall")

@@ -16,8 +16,8 @@ from bayescut.display.plots.kinds import Kinds, draw_resamples
 from bayescut.display.plots.marks import mark_cuts, set_feature_axis
 
 if TYPE_CHECKING:
-    from bayescut.analyses.scored_result import ScoredResult
-    from bayescut.analyses.scored_views import Banded, ScoredViews
+    from bayescut.analyses.scored.result import ScoredResult
+    from bayescut.analyses.scored.views import Banded, ScoredViews
 
 BAND: dict[str, Any] = {"alpha": 0.15, "linewidth": 0}
 

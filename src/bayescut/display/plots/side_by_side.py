@@ -27,8 +27,8 @@ from bayescut.display.plots.ticks import plain_log_ticks
 
 if TYPE_CHECKING:
     from bayescut.analyses.base import RuleResult
+    from bayescut.analyses.binary.sweep import Sweep
     from bayescut.analyses.subgroups import Subgroups
-    from bayescut.analyses.sweep import Sweep
     from bayescut.analyses.views.axis import Axis
     from bayescut.core.types import Floats
     from bayescut.rules.rule import Rule

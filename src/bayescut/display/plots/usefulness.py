@@ -15,9 +15,9 @@ from bayescut.display.plots.marks import class_name, rule_text, warn_of_noise
 from bayescut.display.plots.ticks import plain_log_ticks
 
 if TYPE_CHECKING:
-    from bayescut.analyses.calibration import Calibration
-    from bayescut.analyses.decision import DecisionCurve
-    from bayescut.analyses.result import Cutpoint
+    from bayescut.analyses.binary.calibration import Calibration
+    from bayescut.analyses.binary.decision import DecisionCurve
+    from bayescut.analyses.binary.result import Cutpoint
 
 SIZES = {"decision": (6.4, 4.4), "calibration": (5.2, 5.4)}
 _RARE = 0.05  # under this prevalence, most predictions would crowd the corner of linear axes

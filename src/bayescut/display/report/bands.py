@@ -16,9 +16,9 @@ from bayescut.display.report.page import Code, Page, Section
 from bayescut.display.report.sections import closing_sections
 
 if TYPE_CHECKING:
-    from bayescut.analyses.bands import Bands
-    from bayescut.analyses.grey_zone import GreyZone
-    from bayescut.analyses.result import Cutpoint
+    from bayescut.analyses.binary.bands import Bands
+    from bayescut.analyses.binary.grey_zone import GreyZone
+    from bayescut.analyses.binary.result import Cutpoint
 
 _CAPTION = "How far a value in each band multiplies the odds of the positive class."
 

@@ -21,10 +21,10 @@ from bayescut.display.report.sections import RESAMPLES, closing_sections, repeat
 from bayescut.display.report.sliders import sliders
 
 if TYPE_CHECKING:
-    from bayescut.analyses.calibration import Calibration
+    from bayescut.analyses.binary.calibration import Calibration
+    from bayescut.analyses.binary.decision import DecisionCurve
+    from bayescut.analyses.binary.result import Cutpoint
     from bayescut.analyses.compare import Comparison
-    from bayescut.analyses.decision import DecisionCurve
-    from bayescut.analyses.result import Cutpoint
 
 _CAPTIONS = {
     "densities": "How {feature} is distributed in each class.",

@@ -29,8 +29,8 @@ from bayescut.io.markers import MARKER
 from bayescut.outcomes.survival import horizon
 
 if TYPE_CHECKING:
+    from bayescut.analyses.binary.result import Cutpoint
     from bayescut.analyses.markers.result import MarkerComparison
-    from bayescut.analyses.result import Cutpoint
 
 _CAPTIONS = {
     "roc": "The ROC curves, with each marker's rule as a dot. Bands that overlap do not show that "

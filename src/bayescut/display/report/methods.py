@@ -20,8 +20,8 @@ from bayescut.outcomes.binary.methods.catalogue import METHODS
 
 if TYPE_CHECKING:
     from bayescut.analyses.base import RuleResult
+    from bayescut.analyses.binary.result import Cutpoint
     from bayescut.analyses.compare import Comparison
-    from bayescut.analyses.result import Cutpoint
 
 # Written out even at their defaults, which a later version might change.
 _ALWAYS_STATED = ("method", "criterion", "n_resamples", "rng")

@@ -15,7 +15,7 @@ from bayescut.display.wording import figure
 from bayescut.outcomes.binary.table import METRICS
 
 if TYPE_CHECKING:
-    from bayescut.analyses.result import Cutpoint
+    from bayescut.analyses.binary.result import Cutpoint
 
 _BY_PREVALENCE = ("ppv", "npv", "accuracy")
 _BESIDE_THE_PLOT = 34  # characters of the 2x2 table. A wider one goes under the plot.

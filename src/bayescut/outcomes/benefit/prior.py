@@ -5,8 +5,8 @@ and on a constant effect. A crossing depends on the curve near it alone, so flex
 for more than they do for a split, which depends on the whole curve.
 """
 
-from bayescut.engine.scored_average import AveragedScores
-from bayescut.engine.scored_methods import ObservedScores, ScoredMethod
+from bayescut.engine.scored.average import AveragedScores
+from bayescut.engine.scored.methods import ObservedScores, ScoredMethod
 from bayescut.engine.shapes import Prior
 
 PRIOR = Prior(

@@ -17,12 +17,12 @@ import scipy
 
 from bayescut.core.summary import Statement
 from bayescut.core.types import Bools, Floats, Label
-from bayescut.engine.crossing import Crossing, unit_level
-from bayescut.engine.means import Mean
-from bayescut.engine.scored import Split
-from bayescut.engine.scored_rows import ScoredRows
-from bayescut.engine.scored_study import RowScorer, ScoredStudy
-from bayescut.engine.slices import fences, local_variances, slices_of
+from bayescut.engine.scored.crossing import Crossing, unit_level
+from bayescut.engine.scored.means import Mean
+from bayescut.engine.scored.rows import ScoredRows
+from bayescut.engine.scored.slices import fences, local_variances, slices_of
+from bayescut.engine.scored.split import Split
+from bayescut.engine.scored.study import RowScorer, ScoredStudy
 from bayescut.io.benefit import Trial
 from bayescut.outcomes.survival.horizon import pseudo_values
 from bayescut.rules.printing import class_text

@@ -8,10 +8,11 @@ import numpy as np
 
 from bayescut.core.summary import Statement
 from bayescut.core.types import Floats, Interval, Ints
-from bayescut.engine.means import Mean, equality_p_value
 from bayescut.engine.records import Performance, Significance
-from bayescut.engine.scored import BETWEEN, HIGH, LOW, Contrast, Optimism
-from bayescut.engine.scored_study import group_performance, validation_methods
+from bayescut.engine.scored.means import Mean, equality_p_value
+from bayescut.engine.scored.optimism import Contrast, Optimism
+from bayescut.engine.scored.split import BETWEEN, HIGH, LOW
+from bayescut.engine.scored.study import group_performance, validation_methods
 from bayescut.outcomes.continuous.study import MeasuredStudy, shares_under
 
 

@@ -1,7 +1,7 @@
 """The methods of a measured outcome. "auto" has the prior of risk groups."""
 
-from bayescut.engine.scored_average import AveragedScores
-from bayescut.engine.scored_methods import ObservedScores, ScoredMethod
+from bayescut.engine.scored.average import AveragedScores
+from bayescut.engine.scored.methods import ObservedScores, ScoredMethod
 from bayescut.outcomes.survival.prior import PRIOR
 
 MEAN_METHODS: dict[str, ScoredMethod] = {

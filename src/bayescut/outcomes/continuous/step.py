@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from bayescut.engine.scored import Split
-from bayescut.engine.scored_average import averaged_scores
-from bayescut.engine.scored_rows import ScoredRows
+from bayescut.engine.scored.average import averaged_scores
+from bayescut.engine.scored.rows import ScoredRows
+from bayescut.engine.scored.split import Split
 from bayescut.engine.shapes import Prior
 
 _STEPS = {"step": 0.4, "step on a line": 0.1}

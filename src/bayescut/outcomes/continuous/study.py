@@ -8,9 +8,9 @@ import numpy as np
 
 from bayescut.core.summary import Statement
 from bayescut.core.types import Bools, Floats
-from bayescut.engine.scored_rows import ScoredRows
-from bayescut.engine.scored_study import RowScorer, ScoredStudy
-from bayescut.engine.slices import local_variances, slices_of, winsorised
+from bayescut.engine.scored.rows import ScoredRows
+from bayescut.engine.scored.slices import local_variances, slices_of, winsorised
+from bayescut.engine.scored.study import RowScorer, ScoredStudy
 from bayescut.io.continuous import Measurements
 
 REACH = 1.5  # of the fences, in interquartile ranges

@@ -12,7 +12,7 @@ import scipy
 
 from bayescut.core.types import Floats, Interval
 from bayescut.engine.sample import Sample
-from bayescut.engine.scored import critical_value
+from bayescut.engine.scored.optimism import critical_value
 from bayescut.outcomes.binary.intervals import two_sided_z
 
 

@@ -11,7 +11,7 @@ import scipy
 
 from bayescut.core.types import Floats, Interval, Ints
 from bayescut.engine.design import Design
-from bayescut.engine.scored import critical_value
+from bayescut.engine.scored.optimism import critical_value
 from bayescut.outcomes.survival.kaplan_meier import RiskSets, totals
 
 # A coefficient whose information falls to this share of its start is on its way to infinity.

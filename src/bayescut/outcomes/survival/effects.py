@@ -10,7 +10,8 @@ from bayescut.core.summary import Statement
 from bayescut.core.types import Bools, Floats, Ints
 from bayescut.engine.design import Design
 from bayescut.engine.records import Metric
-from bayescut.engine.scored import BETWEEN, HIGH, LOW, critical_value, validated_interval
+from bayescut.engine.scored.optimism import critical_value, validated_interval
+from bayescut.engine.scored.split import BETWEEN, HIGH, LOW
 from bayescut.io.records import Covariate
 from bayescut.outcomes.survival.concordance import concordance
 from bayescut.outcomes.survival.cox import CoxFit, PartialLikelihood

@@ -12,9 +12,9 @@ import scipy
 
 from bayescut.core.types import Floats, Ints
 from bayescut.engine.grid import Grid
-from bayescut.engine.scored import effective_size, tally_of
-from bayescut.engine.scored_average import averaged, posterior_band
-from bayescut.engine.standardised import unit_scores
+from bayescut.engine.scored.average import averaged, posterior_band
+from bayescut.engine.scored.rows import effective_size, tally_of
+from bayescut.engine.scored.standardised import unit_scores
 from bayescut.engine.tally import Tally
 from bayescut.outcomes.survival.prior import PRIOR
 from bayescut.outcomes.survival.study import SurvivalStudy

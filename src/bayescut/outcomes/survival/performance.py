@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from bayescut.core.summary import Statement
 from bayescut.engine.records import Performance, Significance
-from bayescut.engine.scored import BETWEEN, HIGH, Contrast, Optimism
-from bayescut.engine.scored_study import group_performance, validation_methods
+from bayescut.engine.scored.optimism import Contrast, Optimism
+from bayescut.engine.scored.split import BETWEEN, HIGH
+from bayescut.engine.scored.study import group_performance, validation_methods
 from bayescut.outcomes.survival.effects import UNKNOWN, Grouping, log_rate_ratio
 from bayescut.outcomes.survival.significance import rule_significance
 

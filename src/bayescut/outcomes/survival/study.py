@@ -8,7 +8,7 @@ import numpy as np
 
 from bayescut.core.summary import Statement
 from bayescut.core.types import Bools, Floats
-from bayescut.engine.scored_study import RowScorer, ScoredStudy
+from bayescut.engine.scored.study import RowScorer, ScoredStudy
 from bayescut.io.survival import FollowUp
 from bayescut.outcomes.survival.kaplan_meier import RiskSets, median_follow_up
 from bayescut.outcomes.survival.logrank import logrank_scores, maxstat_scores

@@ -8,11 +8,11 @@ import numpy as np
 from bayescut.analyses.screen.scored.statistics import Chunk, RowScores
 from bayescut.core.blocks import blocks
 from bayescut.core.types import Bools, Direction, Floats
-from bayescut.engine.maximal import NullTails
-from bayescut.engine.scored import Split
-from bayescut.engine.scored_tests import SearchTest
+from bayescut.engine.scored.maximal import NullTails
+from bayescut.engine.scored.significance import SearchTest
+from bayescut.engine.scored.split import Split
+from bayescut.engine.scored.standardised import is_allowed
 from bayescut.engine.search import largest
-from bayescut.engine.standardised import is_allowed
 
 GRID = np.linspace(0, 6, 49)  # of statistics, between which log p + z^2 / 2 is nearly straight
 _NEARLY_ALL, _FEW_CUTS = 0.9, 32

@@ -20,7 +20,7 @@ from bayescut.analyses.screenable import Screenable
 from bayescut.core.errors import InputError
 from bayescut.core.types import Floats, Ints
 from bayescut.engine.feature import SortedFeature
-from bayescut.engine.maximal import NullTails
+from bayescut.engine.scored.maximal import NullTails
 from bayescut.engine.search import NO_CUT, largest
 from bayescut.io.numbers import widen
 from bayescut.io.records import Matrix

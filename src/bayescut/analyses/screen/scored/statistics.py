@@ -17,9 +17,9 @@ from bayescut.analyses.screenable import Screenable
 from bayescut.core.blocks import IN_CACHE, blocks
 from bayescut.core.types import Bools, Floats, Ints
 from bayescut.engine.design import null_variances
-from bayescut.engine.scored_study import RowScorer
+from bayescut.engine.scored.standardised import is_allowed, shares_below, unit_scores
+from bayescut.engine.scored.study import RowScorer
 from bayescut.engine.search import running_sums
-from bayescut.engine.standardised import is_allowed, shares_below, unit_scores
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,1 @@
+"""What the analyses of risk groups, a continuous outcome and treatment benefit share."""
