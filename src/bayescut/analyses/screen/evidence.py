@@ -18,11 +18,13 @@ def own_p_values(sizes: Ints, is_cut: Bools, direction: Direction, always_exact:
     The others are NaN, for `shared_p_values`, which computes each once for the whole table.
     """
     rows, positives, excess = sizes
-    p, is_small = np.where(excess > 0, np.nan, 1.0), is_cut.shape[1] <= EXACT_ROWS
-    own = np.flatnonzero(np.isnan(p) & ~(is_cut[:, :-1].all(axis=1) & is_small))
+    p, is_untied = np.where(excess > 0, np.nan, 1.0), is_cut[:, :-1].all(axis=1)
+    own = np.flatnonzero(np.isnan(p) & ~(is_untied & (is_cut.shape[1] <= EXACT_ROWS)))
     if not len(own):
         return p
-    cuts = _cuts_near_the_middle(is_cut[own], rows[own])
+    # Features with no ties have the same cuts, so one of them stands for all.
+    unlike, back = np.unique(np.where(is_untied[own], is_untied.argmax(), own), return_inverse=True)
+    cuts = _cuts_near_the_middle(is_cut[unlike], rows[unlike])[back]
     p[own] = bounded_p_values(rows[own], positives[own], excess[own], cuts, direction)
     own = own[(rows[own] <= EXACT_ROWS) & (always_exact | (p[own] < _FAR_FROM_SMALL))]
     p[own] = _exact(sizes[:, own], is_cut[own, :EXACT_ROWS], direction)

@@ -12,7 +12,8 @@ from bayescut.analyses.screen.cohort import Cohort
 from bayescut.analyses.screen.evidence import log_p, own_p_values, shared_p_values
 from bayescut.analyses.screen.options import ScreenSettings
 from bayescut.analyses.screen.relabel import SortedFeatures, sorted_chunks
-from bayescut.analyses.screen.scan import FeatureValues, sort_features, strengths
+from bayescut.analyses.screen.scan import strengths
+from bayescut.analyses.screen.sorting import FeatureValues, sort_features
 from bayescut.core.blocks import IN_MEMORY, blocks
 from bayescut.core.types import Bools, Direction, Floats, Ints
 from bayescut.outcomes.binary.significance import weighted_p_values

@@ -14,7 +14,8 @@ from bayescut.analyses.screen.evidence import ALWAYS_EXACT_CELLS, own_p_values, 
 from bayescut.analyses.screen.least import permutation_minima
 from bayescut.analyses.screen.options import ScreenSettings, Sharing
 from bayescut.analyses.screen.places import Hashes, row_hashes
-from bayescut.analyses.screen.scan import FeatureValues, Scan, scan, sizes_of
+from bayescut.analyses.screen.scan import Scan, scan, sizes_of
+from bayescut.analyses.screen.sorting import FeatureValues
 from bayescut.analyses.screen.sources import Source
 from bayescut.analyses.screen.validation import Folds
 from bayescut.core.parallel import map_blocks

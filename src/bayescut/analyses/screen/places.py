@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayescut.analyses.screen.cohort import Cohort
-from bayescut.analyses.screen.scan import FeatureValues, sort_features
+from bayescut.analyses.screen.sorting import FeatureValues, sort_features
 from bayescut.core.types import Bools, Ints, Masses
 
 Hashes = NDArray[np.uint64]

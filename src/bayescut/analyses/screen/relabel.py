@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayescut.analyses.screen.scan import FeatureValues, sort_features
+from bayescut.analyses.screen.sorting import FeatureValues, sort_features
 from bayescut.core.blocks import IN_CACHE, blocks
 from bayescut.core.types import Bools, Direction, Ints
 from bayescut.engine.search import largest, running_sums

@@ -10,13 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayescut.analyses.screen.cohort import Cohort
+from bayescut.analyses.screen.sorting import (
+    FeatureValues,
+    SortedClasses,
+    sort_classes,
+    sort_features,
+)
 from bayescut.core.blocks import IN_CACHE, blocks
 from bayescut.core.types import Bools, Direction, Floats, Ints, Masses
 from bayescut.engine.search import Picks, best_cuts, better_side, running_sums, sides
 from bayescut.io.numbers import widen
 from bayescut.outcomes.binary.significance import weighted_p_values, youden_scores
 
-FeatureValues: TypeAlias = NDArray[np.floating[Any]]  # (rows, features), in either precision
 Scan: TypeAlias = NDArray[np.void]  # a record for each feature
 FIGURES = ["youden", "sensitivity", "specificity", "criterion"]
 _OF_CLASSES = ("excess", *FIGURES, "auc")
@@ -36,7 +41,9 @@ def scan(
     to be `tested` as any other is.
     """
     found, is_cut = new_records(values.shape[1], n_cuts), np.empty(values.T.shape, bool)
-    for some in blocks(len(found), len(values), 2 * IN_CACHE):
+    # Weights and tests need several arrays of floats at once, which must share the cache.
+    cells = (2 if tested or cohort.has_design else 8) * IN_CACHE
+    for some in blocks(len(found), len(values), cells):
         is_cut[some] = _fill(found[some], values[:, some], cohort, direction, tested)
     for name in ("low", "high"):  # the search used only the order, which widening keeps
         found[name] = widen(found[name].astype(values.dtype))
@@ -68,30 +75,6 @@ def new_records(count: int, n_cuts: int = 1, figures: Sequence[str] = _OF_CLASSE
     return found
 
 
-def sort_features(
-    values: FeatureValues, classes: Bools | None = None
-) -> tuple[Ints, Floats, Bools]:
-    """The order of the rows, their values with NaN last, and whether a cut can follow each.
-
-    All are shaped (features, rows). Where rows differ only in their `classes`, each class is sorted
-    and the two are merged, which is faster. The order then indexes the sorted `classes`.
-    """
-    rows: Any = slice(None) if classes is None else np.argsort(classes, kind="stable")
-    keys = features = np.array(values[rows].T, float, order="C")
-    if classes is not None:
-        for own in np.hsplit(features, [np.count_nonzero(~classes)]):
-            own.sort()
-    elif np.isnan(features.max()) and not (features == np.inf).any():
-        keys = np.fmin(features, np.inf)  # NumPy's fast sort does not take NaN
-    order, is_cut = np.argsort(keys, stable=classes is not None), np.empty(features.shape, bool)
-    starts = np.arange(0, features.size, len(values))[:, None]
-    ordered = features.take(np.add(order, starts, out=order))
-    order -= starts
-    np.less(ordered.ravel()[:-1], ordered.ravel()[1:], is_cut.ravel()[:-1])
-    is_cut[:, -1] = False
-    return order, ordered, is_cut
-
-
 def sizes_of(found: Scan) -> Ints:
     """The rows, the positives and the excess, shaped (3, features)."""
     return np.array([found["rows"], found["positives"], found["excess"]], np.int64)
@@ -108,27 +91,27 @@ def _fill(
     found: Scan, values: FeatureValues, cohort: Cohort, direction: Direction, tested: bool
 ) -> Bools:
     """Fill the records of a few features, and return where their cuts can lie."""
-    is_positive, by_class = cohort.is_positive, not (tested or cohort.has_design)
-    order, ordered, is_cut = sort_features(values, is_positive if by_class else None)
-    each = np.arange(len(order))
-    found["rows"], found["positives"] = len(values), np.count_nonzero(is_positive)
-    if np.isnan(ordered[:, -1]).any():
-        found["rows"] -= (missing := np.isnan(values)).sum(axis=0)
-        found["positives"] -= missing[is_positive].sum(axis=0)
-    if tested or not cohort.is_simple:
+    if tested or cohort.has_design:
+        order, ordered, is_cut = sort_features(values)
         rows = cohort.in_order(order, ordered)
+        features = SortedClasses.of(rows[1], ordered, is_cut)
+    else:
+        features = sort_classes(values, cohort.is_positive)
+    is_cut, each = features.is_cut, np.arange(len(found))
+    found["rows"], found["positives"] = features.rows, np.count_nonzero(cohort.is_positive)
+    if (features.rows < len(values)).any():
+        found["positives"] -= np.isnan(values[cohort.is_positive]).sum(axis=0)
+    if tested or not cohort.is_simple:
         found["p_value"] = weighted_p_values(*rows, is_cut, direction)
     # The mass of each class, each row's score, and the mass of all rows up to each.
     m, n, last = found["positives"], found["rows"] - found["positives"], found["rows"] - 1
     if not cohort.is_weighted:
-        scores = _whole_scores(
-            np.sort(is_positive, stable=True) if by_class else is_positive, order, m, n
-        )
+        scores = _whole_scores(features.is_positive, m, n)
         reached: Masses = np.arange(1, len(values) + 1, dtype=scores.dtype)
     else:
         scores = youden_scores(*rows[:2])
         m, n, reached = np.ones_like(m), np.ones_like(n), running_sums(np.abs(scores))
-    excess, reached = running_sums(scores, out=scores), np.broadcast_to(reached, order.shape)
+    excess, reached = running_sums(scores, out=scores), np.broadcast_to(reached, is_cut.shape)
     excess *= is_cut
 
     def sensitivity(picks: Picks) -> Any:
@@ -147,18 +130,16 @@ def _fill(
         found["excess"] = found["youden"] * found["positives"] * (last + 1 - found["positives"])
     found["low_is_positive"] = best.low_is_positive & (found["excess"] > 0)
     found["auc"] = 0.5 + _area(excess, reached, is_cut, last) / (1.0 * m * n * (m + n))
-    found["low"][:, 0], found["high"][:, 0] = ordered[each, gap], ordered[each, gap + 1]
-    found["median"] = ordered[each, found["rows"] // 2]
-    found["is_constant"] = ordered[:, 0] == ordered[each, last]
+    places = np.array([gap, gap + 1, found["rows"] // 2, np.zeros_like(last), last])
+    low, high, found["median"], least, most = features.values_at(places)
+    found["low"][:, 0], found["high"][:, 0], found["is_constant"] = low, high, least == most
     return is_cut
 
 
-def _whole_scores(is_positive: Bools, order: Ints, m: Ints, n: Ints) -> Masses:
+def _whole_scores(is_positive: Bools, m: Ints, n: Ints) -> Masses:
     """For features with m positives and n negatives: m for a negative, and -n for a positive."""
-    whole: Any = np.int32 if len(is_positive) ** 2 < 2**31 else np.int64
-    if np.all(m + n == len(is_positive)):
-        return np.take(np.where(is_positive, -n[0], m[0]).astype(whole), order)
-    scores: Masses = is_positive.astype(whole).take(order)
+    whole: Any = np.int32 if is_positive.shape[1] ** 2 < 2**31 else np.int64
+    scores: Masses = is_positive.astype(whole)
     scores *= -(m + n).astype(whole)[:, None]
     scores += m.astype(whole)[:, None]
     return scores

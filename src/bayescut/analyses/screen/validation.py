@@ -10,7 +10,8 @@ from bayescut.analyses.screen.evidence import evidence_of
 from bayescut.analyses.screen.least import Labellings
 from bayescut.analyses.screen.places import strata_of
 from bayescut.analyses.screen.relabel import sorted_chunks
-from bayescut.analyses.screen.scan import FeatureValues, scan
+from bayescut.analyses.screen.scan import scan
+from bayescut.analyses.screen.sorting import FeatureValues
 from bayescut.core.types import Bools, Direction, Floats, Ints
 
 _ROWS_TO_REPEAT = 1000  # small samples are split afresh until about this many rows were held out

@@ -12,9 +12,10 @@ from bayescut.analyses.screen.cohort import Cohort
 from bayescut.analyses.screen.cuts import skip_depleted, skip_lopsided
 from bayescut.analyses.screen.options import ScreenSettings
 from bayescut.analyses.screen.passes import Passes
-from bayescut.analyses.screen.scan import FeatureValues, Scan, is_usable, new_records
+from bayescut.analyses.screen.scan import Scan, is_usable, new_records
 from bayescut.analyses.screen.scored.evidence import GRID, Null, Testing, interpolated
 from bayescut.analyses.screen.scored.statistics import Chunk, RowScores, chunks
+from bayescut.analyses.screen.sorting import FeatureValues
 from bayescut.analyses.screen.validation import Folds
 from bayescut.analyses.screenable import Screenable
 from bayescut.core.errors import InputError

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from bayescut.analyses.screen.cohort import Cohort
-from bayescut.analyses.screen.scan import FeatureValues, sort_features
+from bayescut.analyses.screen.sorting import FeatureValues, sort_features
 from bayescut.analyses.screenable import Screenable
 from bayescut.core.blocks import IN_CACHE, blocks
 from bayescut.core.types import Bools, Floats, Ints
