@@ -9,7 +9,6 @@ SUITES = [
     "validation",
     "designs",
     "risk_accuracy",
-    "risk_speed",
     "horizon",
     "ordered",
     "continuous",
@@ -29,6 +28,7 @@ SUITES = [
     "fit_bayes_error",
     "fit_speed",
     "cutpoint_speed",
+    "feature_speed",
     "output_speed",
     "agreement",
     "r_calls",
@@ -40,8 +40,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("suites", nargs="*", help=f"default: all of {', '.join(SUITES)}")
     parser.add_argument("--quick", action="store_true", help="smaller inputs and fewer samples")
+    parser.add_argument("--features", nargs="+", metavar="NAME", help="only these of feature_speed")
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"unknown suite: {', '.join(unknown)}")
-    for name in options.suites or SUITES:
+    if options.features:
+        speed = import_module("benchmarks.feature_speed")
+        if set(options.features) - set(speed.FEATURES):
+            parser.error(f"the features are {', '.join(speed.FEATURES)}")
+        speed.run(options.quick, options.features)
+    for name in options.suites if options.features else options.suites or SUITES:
         import_module(f"benchmarks.{name}").run(options.quick)

@@ -1,6 +1,5 @@
-"""A measured outcome beside the truth: regret, coverage, levels, step or trend, and speed."""
+"""A measured outcome beside the truth: regret, coverage, levels, and step or trend."""
 
-import time
 from collections import Counter
 from dataclasses import replace
 
@@ -8,7 +7,7 @@ import numpy as np
 
 import bayescut as bc
 from benchmarks.measure import print_table
-from benchmarks.responses import NOISES, STRONG, TRIALS, TUNED, UNSEEN, Measured, flat
+from benchmarks.responses import NOISES, STRONG, TUNED, UNSEEN, Measured, flat
 
 ROWS = (100, 300, 1000)
 RESAMPLES = 200
@@ -144,33 +143,6 @@ def steps(samples):
     print_table("The verdict: step / unclear / trend", ["mean", *map(str, ROWS)], rows)
 
 
-def speed(many):
-    """The CPU time of the default call with its summary, for this outcome and for trials."""
-
-    def calls(rows):
-        rng, trial = np.random.default_rng(5), TRIALS["smooth: linear"]
-        x, y = TUNED["linear, 0.5 z"].sample(rows, rng)
-        found = {"two classes": (x, y > 0), "continuous": (x, bc.Continuous(y))}
-        found["benefit, continuous"] = trial.sample(rows, rng)[:2]
-        return found | {
-            f"benefit, {own}": trial.as_chances(own).sample(rows, rng)[:2]
-            for own in ("binary", "survival")
-        }
-
-    def seconds(columns):
-        start = time.process_time()
-        str(bc.cutpoint(*columns))
-        return time.process_time() - start
-
-    small, large = calls(500), calls(many)
-    least = np.min([[seconds(own) for own in small.values()] for _ in range(8)], axis=0).tolist()
-    rows = (
-        (name, 1000 * own, own / least[0], seconds(large[name]))
-        for name, own in zip(small, least, strict=True)
-    )
-    print_table("CPU time", ["outcome", "500 rows, ms", "ratio", f"{many:,} rows, s"], rows)
-
-
 def run(quick):
     scale = 6 if quick else 1
     regret("on the usual shapes", USUAL, 60 // scale)
@@ -181,4 +153,3 @@ def run(quick):
     uncertainty("empirical", 6 // scale)
     levels(600 // scale)
     steps(30 // scale)
-    speed(100_000 if quick else 1_000_000)

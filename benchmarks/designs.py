@@ -7,7 +7,7 @@ from joblib import Parallel, delayed
 from scipy import stats
 
 import bayescut as bc
-from benchmarks.measure import peak_megabytes, print_table, seconds
+from benchmarks.measure import print_table
 
 SHIFT = 1.2  # of the positives' mean, in standard deviations, so that the true cut is half of it
 
@@ -89,21 +89,6 @@ def _row(name: str, count: int) -> list[object]:
     return [name, *(f"{value:.3f}" for value in np.mean(found, axis=0))]
 
 
-def _times(rows: int) -> list[object]:
-    rng = np.random.default_rng(0)
-    y = rng.random(rows) < 0.4
-    x = rng.normal(size=rows) + y
-    kinds = {
-        "counts": rng.integers(1, 10, rows),
-        "weights": 10 ** rng.random(rows),
-        "cluster": np.arange(rows) // 4,
-    }
-    plain = seconds(lambda: str(bc.cutpoint(x, y)))
-    jobs = [lambda name=name: str(bc.cutpoint(x, y, **{name: kinds[name]})) for name in kinds]
-    times = [f"{own:.3g} ({own / plain:.1f}x)" for own in map(seconds, jobs)]
-    return [rows, plain, *times, peak_megabytes(jobs[-1])]
-
-
 def run(quick: bool) -> None:
     count = 20 if quick else 500
     print_table(
@@ -112,8 +97,3 @@ def run(quick: bool) -> None:
          "specificity", "Youden", "AUC", "bias of validated Youden"],
         (_row(name, count) for name in DESIGNS),
     )  # fmt: skip
-    print_table(
-        "Seconds for the default call with its summary",
-        ["rows", "plain", "counts", "weights", "clusters of 4", "its peak MB"],
-        map(_times, (500, 10_000 if quick else 1_000_000)),
-    )

@@ -1,6 +1,5 @@
-"""A cut at a horizon: its error on a published design, its intervals, its test and its speed."""
+"""A cut at a horizon: its error on a published design, its intervals and its test."""
 
-import time
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +7,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 import bayescut as bc
-from benchmarks.measure import peak_megabytes, print_table
+from benchmarks.measure import print_table
 
 # Rota, Antolini and Valsecchi (2015), table 1: by Youden's index, and by their best method.
 PUBLISHED = {50: (0.187, 0.079), 100: (0.130, 0.046), 200: (0.087, 0.028), 400: (0.054, 0.015)}
@@ -122,17 +121,6 @@ def _row(name: str, count: int) -> list[object]:
     return [name, *(f"{value:.3f}" for value in np.mean(found, axis=0))]
 
 
-def _speed(rows: int) -> list[object]:
-    x, y, _ = Cohort(rows, 1).draw(np.random.default_rng(0), 1)
-    jobs = [lambda own=own: str(bc.cutpoint(x, own)) for own in (y.time <= 0.4, y)]
-    times = []
-    for job in jobs * (1 if rows > 10_000 else 5):
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
-    return [rows, min(times[::2]), min(times[1::2]), peak_megabytes(jobs[1])]
-
-
 def accuracy(count: int) -> None:
     print_table(
         f"The cut's mean squared error on the published design ({count:,} samples)",
@@ -150,15 +138,6 @@ def uncertainty(count: int) -> None:
     )
 
 
-def speed(most: int) -> None:
-    print_table(
-        "Processor seconds for the default call with its summary",
-        ["rows", "two classes", "at a horizon", "its peak MB"],
-        map(_speed, (500, most)),
-    )
-
-
 def run(quick: bool) -> None:
     accuracy(50 if quick else 1000)
     uncertainty(20 if quick else 400)
-    speed(10_000 if quick else 1_000_000)

@@ -16,10 +16,12 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 """
 
 
-def seconds(job: Callable[[], object], repeats: int = 7, budget: float = 2.0) -> float:
-    """The best of up to `repeats` runs: at least two, and no more once `budget` seconds are up."""
+def seconds(
+    job: Callable[[], object], repeats: int = 7, budget: float = 2, least: int = 2
+) -> float:
+    """The best of `least` to `repeats` runs, which end once `budget` seconds are up."""
     times: list[float] = []
-    while len(times) < 2 or (len(times) < repeats and sum(times) < budget):
+    while len(times) < least or (len(times) < repeats and sum(times) < budget):
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)
@@ -57,6 +59,10 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
 
 
 def _cell(value: object) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
     return f"{value:,}" if isinstance(value, int) else str(value)

@@ -1,4 +1,4 @@
-"""Ordered classes beside the truth: regret, coverage, the test's level, and speed.
+"""Ordered classes beside the truth: regret, coverage and the test's level.
 
 No constant was tuned for ordered classes: `auto` has the prior of two classes.
 """
@@ -10,7 +10,7 @@ import numpy as np
 from scipy import stats
 
 import bayescut as bc
-from benchmarks.measure import print_table, seconds
+from benchmarks.measure import print_table
 from benchmarks.scenarios import Mix
 
 SIZES = (30, 100, 300)  # of the first class
@@ -172,25 +172,8 @@ def level(samples):
     print_table("False alarms at 5%, on 150 rows of noise", ["rows", "share"], rows)
 
 
-def speed(largest):
-    def rows_of_table():
-        rng = np.random.default_rng(4)
-        for rows, count in ((500, 3), (500, 5), (500, 10), (largest, 3), (largest, 10)):
-            y = rng.integers(count, size=rows)
-            x, stages = rng.normal(1.2 * y), bc.Ordered(y, range(count))
-            own, two = (
-                seconds(lambda x=x, y=y: str(bc.cutpoint(x, y)), 5)
-                for y in (stages, y >= count / 2)
-            )
-            yield rows, count, own, own / two
-
-    header = ["rows", "classes", "seconds", "times two classes"]
-    print_table("The default call with its summary", header, rows_of_table())
-
-
 def run(quick):
     regret(15 if quick else 100)
     for method in METHODS:
         uncertainty(method, 4 if quick else 30)
     level(200 if quick else 2000)
-    speed(100_000 if quick else 1_000_000)

@@ -1,13 +1,11 @@
-"""Comparing markers: how often intervals miss the true difference, and speed beside pROC.
+"""Comparing markers: how often intervals miss the true difference, and agreement with R.
 
 Where the true difference is zero, that is the level of the test. The truth for sensitivity,
 specificity and the Youden index is at each marker's best cut in the population.
 """
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -167,34 +165,6 @@ def beside_r() -> Iterator[list[object]]:
         yield [name, *(f"{v:.6f}" for v in (own.estimate, peer[0], own.standard_error, peer[1]))]
 
 
-def cpu_seconds(job: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
-    return min(times)
-
-
-def speed(rows: int) -> list[object]:
-    markers, y, _ = Setting("", (normal(1.2),) * 2, rows * 3 // 5, rows * 2 // 5).study(
-        np.random.default_rng(0)
-    )
-
-    def job(method: str) -> str:
-        return str(bc.compare_markers(markers, y, method=method))
-
-    ours = [cpu_seconds(partial(job, m), 5 if rows < 10**5 else 1) for m in ("auto", "empirical")]
-    if rows > 500 or not r.installed("pROC"):
-        return [rows, *ours, "-", "-"]
-    code = """library(pROC)
-        a <- roc(d$y, d$a, quiet = TRUE); b <- roc(d$y, d$b, quiet = TRUE)
-        job <- function() roc.test(a, b, method = "bootstrap", boot.n = 1000, progress = "none")
-        min(replicate(4, system.time(job())[["user.self"]]))"""
-    peer = r.run_r(code, d={"a": markers[0], "b": markers[1], "y": y.astype(int)})
-    return [rows, *ours, peer, ours[0] / peer]
-
-
 def run(quick: bool) -> None:
     studies = 40 if quick else 500
     print_table(
@@ -210,8 +180,3 @@ def run(quick: bool) -> None:
     if r.installed("pROC", "riskRegression"):
         header = ["measure", "difference", "R's", "standard error", "R's"]
         print_table("Beside R", header, beside_r())
-    print_table(
-        "CPU seconds for two markers and 1,000 resamples, with the summary",
-        ["rows", "auto", "empirical", "pROC's roc.test", "auto over pROC"],
-        map(speed, [500, 10**4] if quick else [500, 10**4, 10**5, 10**6]),
-    )

@@ -1,12 +1,11 @@
-"""Panels on simulated markers whose truth is known: bias, coverage, and speed beside scikit-learn.
+"""Panels on simulated markers whose truth is known: bias and coverage.
 
 `TUNING` has the scenarios that set the constants of `analyses/panel/performance.py`. `FRESH` ones
 had no part in that. The cut is the observed optimum, which is the quickest and the least steady,
 unless a scenario names the default. AUCs and gains do not depend on it.
 """
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -151,29 +150,6 @@ def on_real_markers(samples: int) -> Iterator[list[Any]]:
         yield [name, *(f"{mean:.3f}" for mean in np.mean(figures, axis=0))]
 
 
-def _cpu(job: Callable[[], object]) -> float:
-    start = time.process_time()
-    job()
-    return time.process_time() - start
-
-
-def speeds(sizes: list[tuple[int, int]]) -> Iterator[list[Any]]:
-    """The peer is scikit-learn's nested cross-validation of the AUC, in one round of ten folds."""
-    from sklearn.linear_model import LogisticRegressionCV
-    from sklearn.model_selection import cross_val_score
-
-    for place, (rows, markers) in enumerate([sizes[0], *sizes]):
-        shifts = (_GRADED + (0,) * markers)[:markers]
-        X, y = Scenario(rows, shifts).draw(np.random.default_rng(0), rows)
-        ours = _cpu(lambda X=X, y=y: str(bc.panel(X, y)))
-        model = LogisticRegressionCV(scoring="neg_log_loss")
-        peer = rows <= 100_000 and _cpu(
-            lambda X=X, y=y, model=model: cross_val_score(model, X, y, cv=10, scoring="roc_auc")
-        )
-        if place:  # the first run pays for the imports
-            yield [rows, markers, ours, *([peer, ours / peer] if peer else "--")]
-
-
 HEADER = [
     *("Markers", "Rows", "True AUC", "Apparent", "Validated", "True gain", "Validated gain"),
     *("Covers AUC", "sens.", "spec.", "gain", "p < 0.05"),
@@ -186,6 +162,3 @@ def run(quick: bool) -> None:
     print_table("Panels: other scenarios", HEADER, measured(FRESH, samples))
     header = ["Markers", "Apparent", "Validated", "On the rows left", "scikit-learn's, there"]
     print_table("Panels: AUC from 80 real rows", header, on_real_markers(samples // 5))
-    sizes = [(500, 10), (500, 1000), (10_000, 10), (100_000, 10), (1_000_000, 10)]
-    header = ["Rows", "Markers", "CPU seconds", "scikit-learn", "Ratio"]
-    print_table("Panels: speed", header, speeds(sizes[:1] if quick else sizes))

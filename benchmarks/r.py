@@ -10,11 +10,11 @@ from typing import Any
 
 import polars as pl
 
-# As measure.seconds: the best of two to seven runs. Sys.time is finer than system.time.
+# As measure.seconds: the best of up to seven runs. Sys.time is finer than system.time.
 _SECONDS = """
-seconds <- function(job) {
+seconds <- function(job, budget = 2, least = 2) {
   times <- c()
-  while (length(times) < 2 || (length(times) < 7 && sum(times) < 2)) {
+  while (length(times) < least || (length(times) < 7 && sum(times) < budget)) {
     start <- Sys.time()
     job()
     times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
@@ -24,13 +24,17 @@ seconds <- function(job) {
 """
 
 
-@cache
 def installed(*packages: str) -> bool:
     """Whether R is here with these packages, and with jsonlite, which carries the answers."""
-    loading = "; ".join(f"loadNamespace('{name}')" for name in ("jsonlite", *packages))
-    return bool(shutil.which("Rscript")) and not (
-        subprocess.run(["Rscript", "-e", loading], capture_output=True).returncode
-    )
+    return {"jsonlite", *packages} <= _packages()
+
+
+@cache
+def _packages() -> set[str]:
+    if not shutil.which("Rscript"):
+        return set()
+    listing = ["Rscript", "-e", "cat(.packages(all.available = TRUE))"]
+    return set(subprocess.run(listing, capture_output=True, text=True, check=True).stdout.split())
 
 
 def run_r(code: str, **tables: Any) -> Any:

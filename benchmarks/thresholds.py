@@ -1,20 +1,17 @@
 """A cost-sensitive threshold for a rare event, beside scikit-learn's TunedThresholdClassifierCV.
 
 A missed fraud costs its amount, and a false alarm a fixed fee. Both tuners get the same model,
-folds and costs. The peer's time is mostly its score's, so it is timed with one built on
-`confusion_matrix`, and with the same cost in plain NumPy. Times are processor seconds.
+folds and costs.
 """
 
-import time
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import sklearn
 from scipy.special import expit, logit, ndtr
-from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import confusion_matrix, make_scorer
+from sklearn.metrics import make_scorer
 from sklearn.model_selection import TunedThresholdClassifierCV
 from sklearn.naive_bayes import GaussianNB
 
@@ -37,28 +34,14 @@ def cost(y: Any, called: Any, amount: Any) -> float:
     return float(amount[(y == 1) & (called == 0)].sum() + FEE * np.sum((y == 0) & (called == 1)))
 
 
-def matrix_cost(y: Any, called: Any, amount: Any) -> float:
-    """The same cost, from scikit-learn's own metric."""
-    wrong = confusion_matrix(y, called, sample_weight=np.where(y == 1, amount, FEE))
-    return float(wrong[0, 1] + wrong[1, 0])
-
-
-def tuned(who: str, model: Any, cv: Any, X: Any, y: Any, amount: Any) -> tuple[Any, float]:
-    """A fitted tuner, and the time that it took."""
-    start = time.process_time()
+def tuned(model: Any, X: Any, y: Any, amount: Any) -> list[Any]:
+    """Our tuner and scikit-learn's, fitted."""
     with sklearn.config_context(enable_metadata_routing=True):
-        if who == "ours" and np.ptp(amount) == 0:
-            options: Any = {"cost_fn": amount[0], "cost_fp": FEE}
-            tuner = CutpointClassifier(model, criterion="bayes", cv=cv, **options).fit(X, y)
-        elif who == "ours":
-            tuner = CutpointClassifier(model, criterion="bayes", cost_fp=FEE, cv=cv)
-            tuner.fit(X, y, cost_fn=amount)
-        else:
-            loss = matrix_cost if who == "matrix" else cost
-            scorer = make_scorer(loss, greater_is_better=False).set_score_request(amount=True)
-            tuner = TunedThresholdClassifierCV(model, scoring=scorer, cv=cv, refit=cv != "prefit")
-            tuner.fit(X, y, amount=amount)
-    return tuner, time.process_time() - start
+        scorer = make_scorer(cost, greater_is_better=False).set_score_request(amount=True)
+        return [
+            CutpointClassifier(model, criterion="bayes", cost_fp=FEE).fit(X, y, cost_fn=amount),
+            TunedThresholdClassifierCV(model, scoring=scorer).fit(X, y, amount=amount),
+        ]
 
 
 def costs(rows: int, samples: int) -> Iterator[list[object]]:
@@ -73,26 +56,11 @@ def costs(rows: int, samples: int) -> Iterator[list[object]]:
     for model in (LogisticRegression(), GaussianNB()):
         found = np.zeros((samples, 2))
         for seed in range(samples):
-            data = payments(rows, seed)
-            found[seed] = [on_new_rows(tuned(who, model, 5, *data)[0]) for who in ("ours", "numpy")]
+            found[seed] = [on_new_rows(own) for own in tuned(model, *payments(rows, seed))]
         saved = found[:, 1] - found[:, 0]
         saving = f"{saved.mean():+.2f} ± {saved.std(ddof=1) / samples**0.5:.2f}"
         means = [f"{mean:.2f}" for mean in found.mean(axis=0)]
         yield [type(model).__name__, rows, samples, *means, saving]
-
-
-def times(rows: int) -> Iterator[list[object]]:
-    X, y, amount = payments(rows, 0)
-    tuned("ours", GaussianNB(), 5, *payments(20_000, 0))  # so that no import is timed
-    for model in (LogisticRegression(), GaussianNB()):
-        fitted = clone(model).fit(*payments(rows // 10, 1)[:2])
-        for cv, own in ((5, model), ("prefit", fitted)):
-            # The peer does the same work whether or not the amounts differ.
-            theirs = [tuned(who, own, cv, X, y, amount)[1] for who in ("matrix", "numpy")]
-            for kind, costs in (("one", np.full(rows, amount.mean())), ("by row", amount)):
-                ours = tuned("ours", own, cv, X, y, costs)[1]
-                ratios = [cell for peer in theirs for cell in (peer, peer / ours)]
-                yield [type(model).__name__, cv, kind, ours, *ratios]
 
 
 def coverage(samples: int) -> Iterator[list[object]]:
@@ -147,12 +115,6 @@ def run(quick: bool) -> None:
         "Cost of 1,000 new rows, with one in 1,000 a fraud",
         ["model", "rows", "samples", "ours", "theirs", "saved"],
         (row for case in cases for row in costs(*case)),
-    )
-    rows = 100_000 if quick else 1_000_000
-    print_table(
-        f"Seconds to fit on {rows:,} rows",
-        ["model", "cv", "costs", "ours", "theirs", "ratio", "theirs in NumPy", "ratio"],
-        times(rows),
     )
     print_table(
         "Coverage of 95% intervals with 100 positives in 50,000 rows, and how often a bound holds",

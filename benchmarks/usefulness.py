@@ -1,6 +1,5 @@
-"""Net benefit, calibration and the band on the probability against known truth, and their speed."""
+"""Net benefit, calibration and the band on the probability against known truth."""
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -9,7 +8,6 @@ from scipy.special import expit, ndtr, ndtri
 from sklearn.linear_model import LogisticRegression
 
 import bayescut as bc
-from benchmarks.cutpoint_speed import marker_sample
 from benchmarks.measure import print_table
 
 THRESHOLDS = np.array([0.15, 0.3, 0.5])
@@ -139,27 +137,6 @@ def _other_bands(samples: int) -> Iterator[list[object]]:
         ]
 
 
-def _cpu(job: Callable[[], object]) -> float:
-    start = time.process_time()
-    job()
-    return time.process_time() - start
-
-
-def _times(rows: int, clustered: bool) -> list[object]:
-    x, y = marker_sample(rows)
-    options = {"cluster": np.arange(rows) // 2} if clustered else {}
-    found = []
-    search = _cpu(lambda: found.append(bc.cutpoint(x, y, **options)))
-    [result] = found
-    jobs = (
-        result.thresholds,
-        lambda: bc.assess([0, 1], x, y, bands=True, **options).bands,
-        result.decision_curve,
-        result.calibration,
-    )
-    return [rows, "pairs" if clustered else "none", search, *map(_cpu, jobs)]
-
-
 def run(quick: bool) -> None:
     samples = 10 if quick else 100
     print_table(
@@ -190,7 +167,6 @@ def run(quick: bool) -> None:
         _other_bands(samples // 2),
     )
     slopes(samples * 3 // 5)
-    speed(quick)
 
 
 def slopes(samples: int) -> None:
@@ -198,25 +174,4 @@ def slopes(samples: int) -> None:
         "The calibration slope",
         ["truth", "median", "true median", "covers", "groups that hold their prediction"],
         (_slopes(name, samples) for name in ("logistic", "weak", "step", "clusters of 3")),
-    )
-
-
-def speed(quick: bool) -> None:
-    _times(100, False)  # loads the libraries
-    print_table(
-        "CPU seconds",
-        [
-            "rows",
-            "clusters",
-            "`cutpoint`",
-            "`thresholds`",
-            "bands",
-            "`decision_curve`",
-            "then `calibration`",
-        ],
-        (
-            _times(rows, own)
-            for own in (False, True)
-            for rows in (500, 10**5, 10**6)[: 1 if quick else 3]
-        ),
     )
