@@ -6,7 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from bayescut.outcomes.binary.permutation import bounded_p_values, exact_p_values, youden_p_value
+from bayescut.engine.sample import Sample
+from bayescut.outcomes.binary.permutation import (
+    YoudenTest,
+    bounded_p_values,
+    exact_p_values,
+    youden_p_value,
+)
 
 DIRECTIONS = ["auto", "higher", "lower"]
 
@@ -21,6 +27,10 @@ def excesses(x, y):
     gaps = negatives.cumsum() * positives.sum() - positives.cumsum() * negatives.sum()
     higher, lower = gaps.max(), -gaps.min()
     return {"higher": higher, "lower": lower, "auto": max(higher, lower), "two": higher + lower}
+
+
+def two_cuts(x, y):
+    return YoudenTest.of(Sample.of(x.astype(float), y)).two_cuts()
 
 
 def bound(x, y, direction):
@@ -39,7 +49,7 @@ def test_equals_the_share_of_all_relabellings(values, data):
     for direction in DIRECTIONS:
         p = youden_p_value(*counts(x, y), direction=direction)
         assert p == pytest.approx(share[direction], rel=1e-12)
-    assert youden_p_value(*counts(x, y), direction="auto", two_cuts=True) >= share["two"] - 1e-9
+    assert two_cuts(x, y) >= share["two"] - 1e-9
 
 
 @pytest.mark.parametrize(("m", "n"), [(237, 263), (5, 900), (512, 512)])
@@ -75,10 +85,7 @@ def test_a_binary_feature_of_a_million_rows_is_close_to_fishers_test():
 @pytest.mark.parametrize(("m", "n"), [(15, 15), (6, 60), (100, 100)])
 def test_two_cuts_hold_their_level(m, n):
     rng, x = np.random.default_rng(0), np.arange(m + n)
-    p = [
-        youden_p_value(*counts(x, rng.permutation(m + n) < m), direction="auto", two_cuts=True)
-        for _ in range(400)
-    ]
+    p = [two_cuts(x, rng.permutation(m + n) < m) for _ in range(400)]
     assert 0.01 < np.mean(np.array(p) <= 0.1) <= 0.1
 
 

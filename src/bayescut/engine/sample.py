@@ -1,6 +1,6 @@
 """The rows, sorted once: class by class, and by the feature within each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from bayescut.core.blocks import blocks
 from bayescut.core.types import Floats, Interval, Ints, Masses
 from bayescut.engine.design import Design
 from bayescut.engine.rules import Rules
-from bayescut.engine.tally import Tally, thinned
+from bayescut.engine.tally import Tally, run_starts, thinned
 from bayescut.io.weighting import Weighting
 from bayescut.rules.printing import midpoint
 
@@ -33,10 +34,23 @@ class ClassRows:
     def size(self) -> Any:
         return len(self.values) if self.masses is None else self._reached[-1].item()
 
+    def mass_of_lowest(self, rows: Ints) -> Masses:
+        """The mass of so many rows from the lowest on."""
+        return rows if self.masses is None else self._reached[rows]
+
     def below(self, cuts: Floats) -> Masses:
         """The mass below each cut."""
-        rows = np.searchsorted(self.values, cuts)
-        return rows if self.masses is None else self._reached[rows]
+        return self.mass_of_lowest(self.values.searchsorted(cuts))
+
+    @cached_property
+    def distinct(self) -> "ClassRows":
+        """The same class with one row for each distinct value."""
+        if (is_new := run_starts(self.values)).all():
+            return ClassRows(self.values, self.masses)
+        starts = np.flatnonzero(is_new)
+        if self.masses is None:
+            return ClassRows(self.values[starts], np.diff(starts, append=len(self.values)))
+        return ClassRows(self.values[starts], np.add.reduceat(self.masses, starts))
 
     def at_ranks(self, ranks: Ints) -> Floats:
         """The values that rows of mass one would have at these ranks, from 0 to `round(size)`."""
@@ -49,6 +63,51 @@ class ClassRows:
     def ranked(self, most: int) -> Floats:
         """Up to about `most` rows of equal mass that stand for the class."""
         return self.at_ranks(thinned(round(self.size), most))
+
+
+@dataclass(frozen=True, eq=False)
+class RocSteps:
+    """The corners of the ROC curve of two classes, as masses: all that their ranks can tell.
+
+    At the j-th of the positives' distinct values, their cumulative mass steps from `before[j]` to
+    `after[j]`, and the negatives' from `below[j]` to `up_to[j]`. The last two differ only where
+    negatives tie with that value. `sizes` are the masses of the negatives and of the positives.
+    """
+
+    before: Masses
+    after: Masses
+    below: Masses
+    up_to: Masses
+    sizes: tuple[Any, Any]
+
+    @classmethod
+    def of(cls, negatives: ClassRows, positives: ClassRows) -> "RocSteps":
+        negatives, positives = negatives.distinct, positives.distinct
+        ranks = _merged_ranks(positives.values, negatives.values)
+        is_tied = negatives.values.take(ranks, mode="clip") == positives.values
+        below = negatives.mass_of_lowest(ranks)
+        up_to = negatives.mass_of_lowest(ranks + is_tied) if is_tied.any() else below
+        reached = positives.mass_of_lowest(np.arange(len(ranks) + 1))
+        return cls(reached[:-1], reached[1:], below, up_to, (negatives.size, positives.size))
+
+    def parts(self) -> Iterator[tuple[Masses, Masses, Masses, Masses]]:
+        """Yield `before`, `after`, `below` and `up_to` in blocks that stay in the cache."""
+        for part in blocks(len(self.below), cells_each=4):
+            yield self.before[part], self.after[part], self.below[part], self.up_to[part]
+
+
+def _merged_ranks(values: Floats, others: Floats) -> Ints:
+    """`others.searchsorted(values)` for ascending values, found faster by merging the two.
+
+    A value's place in the merged order, less its place among its own, counts the others below it.
+    """
+    ranks = np.empty(len(values), np.int64)
+    for part in blocks(len(values), cells_each=4):
+        own = values[part]
+        start, end = others.searchsorted(own[[0, -1]])
+        order = np.concatenate([own, others[start:end]]).argsort(kind="stable")
+        ranks[part] = np.flatnonzero(order < len(own)) - np.arange(-start, len(own) - start)
+    return ranks
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +139,12 @@ class Sample:
             return cls(values[order], bounds, weighting.counts[order])
         ordered = np.empty(len(values))
         for own, (start, end) in zip(members, pairwise(bounds), strict=True):
-            # The mode "clip" spares a buffer.
-            values.take(np.flatnonzero(own), out=ordered[start:end], mode="clip").sort()
+            filled = start
+            for part in blocks(len(values)):  # so that the rows' indices stay in the cache
+                found = values[part].compress(own[part])
+                ordered[filled : filled + len(found)] = found
+                filled += len(found)
+            ordered[start:end].sort()
         return cls(ordered, bounds)
 
     @classmethod
@@ -139,17 +202,22 @@ class Sample:
 
     @cached_property
     def tally(self) -> Tally:
+        """The classes merged: the mass of each at each distinct value."""
         order = np.argsort(self.values, kind="stable")  # merges the sorted runs
+        is_member = np.stack([(order >= a) & (order < b) for a, b in pairwise(self.bounds)])
+        masses: Any = is_member if self.masses is None else is_member * self.masses.take(order)
         values = self.values.take(order)
-        masses: Any = np.stack([(order >= a) & (order < b) for a, b in pairwise(self.bounds)])
-        masses = masses.view(np.int8) if self.masses is None else masses * self.masses.take(order)
         del order
         dtype = np.int32 if self.is_simple else float
-        is_new = np.concatenate([[True], values[1:] != values[:-1]])
-        if not is_new.all():
+        if not (is_new := run_starts(values)).all():
             starts = np.flatnonzero(is_new)
             values, masses = values[starts], np.add.reduceat(masses, starts, 1, dtype=dtype)
         return Tally(_with_finite_ends(values), masses.astype(dtype, copy=False))
+
+    @cached_property
+    def roc_steps(self) -> RocSteps:
+        """For two classes. It takes a fraction of the time and memory of the `tally`."""
+        return RocSteps.of(*self.classes)
 
     def masses_below(self, cuts: Floats) -> Masses:
         """The mass of each class below each cut. Every row is below a cut that is NaN."""

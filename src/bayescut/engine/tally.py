@@ -11,10 +11,18 @@ from bayescut.rules.printing import midpoint
 _HAIR = 1e-7  # of a gap between two values
 
 
+def run_starts(ascending: Floats | Ints) -> Bools:
+    """Which values differ from the one before them."""
+    is_new = np.ones(len(ascending), bool)
+    np.not_equal(ascending[1:], ascending[:-1], out=is_new[1:])
+    return is_new
+
+
 def symmetric_ranks(shares: Floats, last: int) -> Ints:
     """The ranks at these shares from either end, so that a mirrored feature gets mirrored ranks."""
     ranks = np.rint(shares[shares <= 0.5] * last).astype(np.int64)
-    return np.unique(np.concatenate([ranks, last - ranks]))
+    ranks = np.sort(np.concatenate([ranks, last - ranks]))
+    return ranks[run_starts(ranks)]  # np.unique hashes integers, which is many times slower
 
 
 def thinned(size: int, most: int) -> Ints:

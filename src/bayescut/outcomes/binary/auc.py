@@ -6,22 +6,20 @@ import scipy
 from bayescut.core.summary import Statement
 from bayescut.core.types import Floats, Masses
 from bayescut.engine.records import Metric
-from bayescut.engine.sample import Sample
-from bayescut.engine.search import running_sums
+from bayescut.engine.sample import RocSteps, Sample
 from bayescut.outcomes.binary.intervals import two_sided_z
 
 
-def _placements(masses: Masses) -> Floats:
-    """The mass below each value, and half of that at it."""
-    placements: Floats = masses * -0.5
-    placements += running_sums(masses)
-    return placements
+def _midranks(masses: Masses) -> Floats:
+    """The mass below each value along the last axis, and half of that at it."""
+    midranks: Floats = masses.cumsum(axis=-1) - masses / 2
+    return midranks
 
 
 def batch_auc(masses: Floats) -> Floats:
     """The AUC of each resample of (2, resamples, values) masses; NaN where a class is absent."""
     with np.errstate(invalid="ignore"):
-        pairs = (masses[1] * _placements(masses[0])).sum(axis=1)
+        pairs = (masses[1] * _midranks(masses[0])).sum(axis=1)
         auc: Floats = pairs / masses.sum(axis=2).prod(axis=0)
     return auc
 
@@ -29,25 +27,49 @@ def batch_auc(masses: Floats) -> Floats:
 def delong(sample: Sample) -> tuple[float, float]:
     """The AUC and its standard error by DeLong, DeLong and Clarke-Pearson (1988).
 
-    A row's placement is the share of the other class below it. With weights or clusters, the rows'
-    centred placements are summed by cluster, after Obuchowski. A class of one row gives NaN.
+    A row's placement is the proportion of the other class below it, with ties counted as half. The
+    positives' mean placement is the AUC, and the negatives' is 1 - AUC. The AUC's variance is
+    s0^2 / n0 + s1^2 / n1, where s^2 is the variance of a class's placements. A class of one row
+    gives NaN.
+
+    With weights or clusters, the rows' centred placements are summed by cluster, after Obuchowski.
     """
-    tally, variance, scores = sample.tally, 0.0, []
-    for own, rows in enumerate(sample.classes):
-        size, masses = float(tally.sizes[own]), tally.masses[own]
-        placements = _placements(tally.masses[1 - own])
-        placements /= tally.sizes[1 - own]
-        mean = float(np.einsum("i,i", masses, placements)) / size
-        placements -= mean
-        if sample.is_simple or rows.masses is None:
-            squares = float(np.einsum("i,i,i", masses, placements, placements))
-            variance += squares / (size * (size - 1)) if size > 1 else np.nan
-        else:
-            scores.append(placements[tally.cell_of(rows.values)] * rows.masses / size)
-    if scores and sample.design:
-        rarer = sample.design.codes == np.argmin(sample.sizes)
-        variance = sample.design.variance(np.append(-scores[0], scores[1]), rarer)
-    return mean, float(np.sqrt(variance))
+    steps = sample.roc_steps
+    n0, n1 = steps.sizes
+    pairs = sum((after - before) @ (below + up_to) for before, after, below, up_to in steps.parts())
+    auc = float(pairs / (2 * n0 * n1))
+    if sample.design is None or sample.is_simple:
+        if min(n0, n1) == 1:
+            return auc, np.nan
+        squares = _squared_deviations(steps, auc)
+        return auc, float(np.sqrt(squares @ [1 / (n0 * (n0 - 1)), 1 / (n1 * (n1 - 1))]))
+    tally, codes = sample.tally, sample.design.codes
+    placements = (_midranks(tally.masses) / [[n0], [n1]])[1 - codes, tally.cell_of(sample.values)]
+    centred = np.where(codes == 1, (placements - auc) / n1, (1 - placements - auc) / n0)
+    is_rarer = codes == np.argmin(sample.sizes)
+    return auc, float(np.sqrt(sample.design.variance(centred * sample.masses, is_rarer)))
+
+
+def _squared_deviations(steps: RocSteps, auc: float) -> Floats:
+    """The sum of squares of each class's placements about their mean.
+
+    Rows share a placement if they are the positives at a step, the negatives that tie with them, or
+    the negatives between two steps. Those above the last step have a placement of 1.
+    """
+
+    def squares(rows: Masses, midranks: Masses, mean: float) -> float:
+        deviations = midranks - mean
+        return float((rows * deviations) @ deviations)
+
+    n0, n1 = steps.sizes
+    negatives, positives, passed = (n0 - steps.up_to[-1]) * (n1 * auc) ** 2, 0.0, 0
+    for before, after, below, up_to in steps.parts():
+        positives += squares(after - before, (below + up_to) / 2, n0 * auc)
+        negatives += squares(below - np.append(passed, up_to[:-1]), before, n1 * (1 - auc))
+        if steps.up_to is not steps.below:
+            negatives += squares(up_to - below, (before + after) / 2, n1 * (1 - auc))
+        passed = up_to[-1]
+    return np.array([negatives / n1**2, positives / n0**2])
 
 
 def unseen_share(sample: Sample, confidence_level: float) -> float:

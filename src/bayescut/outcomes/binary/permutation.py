@@ -9,7 +9,9 @@ The functions of many features take one entry, or one row, for each. `is_cut[f, 
 a cut can follow the lowest t rows of feature f.
 """
 
+from bisect import bisect
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -19,7 +21,9 @@ from numpy.typing import NDArray
 from bayescut.core.blocks import blocks
 from bayescut.core.types import Bools, Direction, Floats, Ints, Masses
 from bayescut.engine.design import FEW_CUTS, kolmogorov, kuiper
-from bayescut.engine.search import largest, running_sums
+from bayescut.engine.sample import Sample
+from bayescut.engine.search import largest
+from bayescut.io.weighting import Weighting
 
 EXACT_ROWS = 1024  # the most for which a float holds the number of orders
 _TERMS = 8  # of a hypergeometric tail that are summed one by one
@@ -27,55 +31,81 @@ _SMALLEST = float(np.finfo(float).tiny)
 _SIGNS = {"auto": (1, -1), "higher": (1,), "lower": (-1,)}
 
 
-def youden_p_value(
-    negatives: Masses, positives: Masses, *, direction: Direction, two_cuts: bool = False
-) -> float:
-    """The chance of so large a Youden index at the best cut, if the labels were shuffled.
+@dataclass(frozen=True, eq=False)
+class YoudenTest:
+    """The test of one feature, which has so many `rows` and `positives`.
 
-    It is exact, with ties too, up to `EXACT_ROWS` rows. Past that, see `bounded_p_values`.
+    `extremes` are the least and the largest excess. `cuts` holds each t that a cut can follow, or
+    past `EXACT_ROWS` rows those on either side of the middle, which are all that the bounds need.
 
-    Parameters
-    ----------
-    negatives, positives
-        The rows of each class at each distinct value, ascending.
-    direction
-        The side that may be positive: "higher" and "lower" give one-sided tests.
-    two_cuts
-        Test the best rule with two cuts instead, by Kuiper's limit, which is conservative.
-
-    Examples
-    --------
-    >>> youden_p_value(np.array([3, 0]), np.array([0, 3]), direction="auto")
+    >>> YoudenTest.of(Sample.of(np.arange(6.0), np.arange(6) >= 3)).one_cut("auto")
     0.1
     """
-    below, caught = running_sums(negatives + positives), running_sums(positives)
-    rows, n_positive, extremes = int(below[-1]), int(caught[-1]), []
-    for some in blocks(len(below)):
-        excesses = below[some] * np.int64(n_positive) - caught[some] * np.int64(rows)
-        extremes += [excesses.min(), excesses.max()]
-    excesses = np.array(extremes)
-    excess = int(np.ptp(excesses) if two_cuts else largest(excesses, direction))
-    if excess == 0:
-        return 1.0
-    if not two_cuts:
-        return _p_value(below, n_positive, excess, direction)
-    scaled = excess**2 / (rows * n_positive * (rows - n_positive))
-    # One of the two cuts must bring half of the excess, which tells more where ties are heavy.
-    half = _p_value(below, n_positive, (excess + 1) // 2, "auto")
-    return min(max(float(kuiper(scaled)), _SMALLEST), half)
 
+    rows: int
+    positives: int
+    extremes: Ints
+    cuts: Ints
 
-def _p_value(below: Ints, n_positive: int, excess: int, direction: Direction) -> float:
-    rows, cuts = int(below[-1]), below[:-1]
-    sizes = np.array([rows]), np.array([n_positive]), np.array([excess])
-    if rows <= EXACT_ROWS:
-        is_cut = np.zeros((1, rows), bool)
-        is_cut[0, cuts - 1] = True
+    @classmethod
+    def of(cls, sample: Sample) -> "YoudenTest":
+        """The excess is largest just below a positive, and least just above one."""
+        (n0, n1), lowest, highest = sample.sizes, 0, 0
+        for before, after, below, up_to in sample.roc_steps.parts():
+            highest = max(highest, (below * n1 - before * n0).max())
+            lowest = min(lowest, (up_to * n1 - after * n0).min())
+        cuts = _middle_cuts(sample, EXACT_ROWS if n0 + n1 <= EXACT_ROWS else FEW_CUTS + 2)
+        return cls(n0 + n1, n1, np.array([lowest, highest]), cuts)
+
+    def one_cut(self, direction: Direction) -> float:
+        """The chance of so large a Youden index at the best cut, if the labels were shuffled.
+
+        It is exact, with ties too, up to `EXACT_ROWS` rows. Past that, see `bounded_p_values`.
+        The directions "higher" and "lower" give one-sided tests.
+        """
+        return self._chance_of(int(largest(self.extremes, direction)), direction)
+
+    def two_cuts(self, beside: Direction | None = None) -> float:
+        """That of the best rule with two cuts, by Kuiper's limit, which is conservative.
+
+        One of the two cuts must bring half of the excess, which tells more where ties are heavy.
+        That bound is never below `one_cut("auto")`, and so is skipped `beside` that test.
+        """
+        excess, negatives = int(np.ptp(self.extremes)), self.rows - self.positives
+        limit = max(float(kuiper(excess**2 / (self.rows * self.positives * negatives))), _SMALLEST)
+        return limit if beside == "auto" else min(limit, self._chance_of((excess + 1) // 2, "auto"))
+
+    def _chance_of(self, excess: int, direction: Direction) -> float:
+        if excess == 0:
+            return 1.0
+        sizes = np.array([self.rows]), np.array([self.positives]), np.array([excess])
+        if self.rows > EXACT_ROWS:
+            return float(bounded_p_values(*sizes, self.cuts[None], direction)[0])
+        is_cut = np.zeros((1, self.rows), bool)
+        is_cut[0, self.cuts - 1] = True
         return float(exact_p_values(*sizes, is_cut, direction)[0])
-    # Of many cuts, the bounds ask only for those on either side of the middle.
-    middle = np.searchsorted(cuts, cuts.dtype.type(rows // 2))
-    cuts = cuts[max(middle - FEW_CUTS - 1, 0) : middle + FEW_CUTS + 1].astype(np.int64)
-    return float(bounded_p_values(*sizes, cuts[None], direction)[0])
+
+
+def _middle_cuts(sample: Sample, reach: int) -> Ints:
+    """The rows below each of a class's `reach` distinct values on either side of the median."""
+    negatives, positives = sample.classes
+
+    def rows_below(values: Floats) -> Masses:
+        return negatives.below(values) + positives.below(values)
+
+    near = []
+    for values in (negatives.distinct.values, positives.distinct.values):
+        middle = bisect(values, sum(sample.sizes) / 2, key=rows_below) if len(values) > reach else 0
+        near.append(values[max(middle - reach, 0) : middle + reach])
+    cuts = rows_below(np.union1d(*near)).astype(np.int64)
+    return cuts[cuts > 0]
+
+
+def youden_p_value(negatives: Masses, positives: Masses, *, direction: Direction) -> float:
+    """The test of one cut, from the rows of each class at each distinct value, ascending."""
+    codes, ranks = np.nonzero(counts := np.stack([negatives, positives]).astype(np.int64))
+    sample = Sample.of(ranks.astype(float), codes, Weighting(counts[codes, ranks]))
+    return YoudenTest.of(sample).one_cut(direction)
 
 
 def exact_p_values(
@@ -170,12 +200,12 @@ def bounded_p_values(
     high = np.where(is_low, 0, rows[:, None] - cuts).max(axis=1, initial=0)
     is_few = np.count_nonzero(cuts, axis=1) <= FEW_CUTS
     feature, place = np.nonzero(cuts * is_few[:, None])
-    by_cut, by_end = np.where(is_few, 0.0, 1.0), np.zeros(len(rows))
-    for sign in _SIGNS[direction]:
-        scarce = m if sign == 1 else n - m  # the class that is scarce below the cut
-        by_end += _doob(n, scarce, c, low) + _doob(n, n - scarce, c, high)
-        t, size = cuts[feature, place], rows[feature]
-        count = scarce.astype(np.int64)[feature]
+    # (signs, features): the class that is scarce below the cut, for each side that is tested
+    scarce = np.array([m if sign == 1 else n - m for sign in _SIGNS[direction]])
+    by_end = _doob(n, np.array([scarce, n - scarce]), c, np.array([[low], [high]])).sum(axis=(0, 1))
+    by_cut = np.where(is_few, 0.0, 1.0)
+    t, size = cuts[feature, place], rows[feature]
+    for count in scarce.astype(np.int64)[:, feature] if len(feature) else ():
         tails = _lower_tail(size, count, t, (t * count - excess[feature]) // size)
         by_cut += np.bincount(feature, tails, len(rows))
     least: Floats = np.minimum(limit, np.minimum(by_cut, by_end))
@@ -190,7 +220,7 @@ def _doob(n: Floats, m: Floats, excess: Floats, last: Ints) -> Floats:
     """
     share = np.maximum(last, 1) / n
     shortfall = excess * (1 - share) / n
-    exponent = np.zeros(len(n))
+    exponent = np.zeros(m.shape)
     for draws, chance in ((share * n, m / n), (m, share), (n - m, 1 - share)):
         seen = np.clip(chance - shortfall / draws, _SMALLEST, 1.0)
         rest = np.maximum(1 - seen, _SMALLEST)

@@ -12,7 +12,7 @@ from bayescut.engine.records import Significance
 from bayescut.engine.sample import Sample
 from bayescut.outcomes.binary.goal import Goal
 from bayescut.outcomes.binary.performance import Confusion
-from bayescut.outcomes.binary.permutation import EXACT_ROWS, youden_p_value
+from bayescut.outcomes.binary.permutation import EXACT_ROWS, YoudenTest
 from bayescut.outcomes.binary.study import Study
 from bayescut.rules.rule import Rule
 
@@ -23,7 +23,8 @@ _SECOND_CUT_SHARE = 0.1
 def marker_significance(study: Study, goal: Goal, confidence_level: float) -> Significance:
     """The test of the largest Youden index over all cuts, and over pairs where two are allowed."""
     sample, direction = study.sample, goal.direction
-    p = _p_value(sample, sample.values, direction, two_cuts=False)
+    exact = YoudenTest.of(sample) if sample.is_simple else None
+    p = exact.one_cut(direction) if exact else _score_test(sample, sample.values, direction)
     sided = "two-sided" if direction == "auto" else "one-sided"
     test, how = "score", "a variance from the totals of weighted rows or clusters"
     if sample.is_simple:
@@ -34,8 +35,12 @@ def marker_significance(study: Study, goal: Goal, confidence_level: float) -> Si
         f"cut-offs ({how}), which allows for the search"
     )
     allows_two = direction == "auto" if goal.max_cuts == "auto" else goal.max_cuts > 1
-    if allows_two and len(sample.tally.values) > 2:
-        two = _p_value(sample, sample.values, "auto", two_cuts=True)
+    if allows_two and _has_three_values(sample):
+        two = (
+            exact.two_cuts(beside=direction)
+            if exact
+            else _score_test(sample, sample.values, "auto", two_cuts=True)
+        )
         p = min(p / (1 - _SECOND_CUT_SHARE), two / _SECOND_CUT_SHARE, 1.0)
         text += (
             "; it was combined with a test of the best pair of cut-offs by a weighted Bonferroni "
@@ -43,6 +48,10 @@ def marker_significance(study: Study, goal: Goal, confidence_level: float) -> Si
         )
     remark = "which tests the marker over all cuts, and not any one rule"
     return _record(p, confidence_level, study.marker.feature, remark, f"{text}.")
+
+
+def _has_three_values(sample: Sample) -> bool:
+    return len(np.union1d(*(rows.distinct.values[:3] for rows in sample.classes))) >= 3
 
 
 def rule_significance(rule: Rule, study: Study, confidence_level: float) -> Significance:
@@ -53,7 +62,7 @@ def rule_significance(rule: Rule, study: Study, confidence_level: float) -> Sign
         p = float(scipy.stats.fisher_exact([[cells.tp, cells.fn], [cells.fp, cells.tn]]).pvalue)
     else:
         name = f"a score test that allows for {allowances(sample)}"
-        p = _p_value(sample, rule.is_positive(sample.values), "auto", two_cuts=False)
+        p = _score_test(sample, rule.is_positive(sample.values), "auto")
     text = f"Association between the rule's call and the outcome was tested by {name}."
     return _record(p, confidence_level, "the rule", name, text)
 
@@ -70,9 +79,9 @@ def _record(p: float, level: float, subject: str, remark: str, text: str) -> Sig
     return Significance.of(p, level, subject, remark, Statement(text))
 
 
-def _p_value(sample: Sample, values: Any, direction: Direction, two_cuts: bool) -> float:
-    if sample.design is None or sample.is_simple:
-        return youden_p_value(*sample.tally.masses, direction=direction, two_cuts=two_cuts)
+def _score_test(sample: Sample, values: Any, direction: Direction, two_cuts: bool = False) -> float:
+    """The p-value of the best cut of some `values` of rows with weights or clusters."""
+    assert sample.design is not None
     design, order = sample.design, np.argsort(values, kind="stable")
     clusters = design.clusters[order] if design.is_clustered else None
     is_cut = np.append(values[order][1:] != values[order][:-1], False)

@@ -1,22 +1,22 @@
 """The exact optimum over every gap between distinct values."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from bayescut.core.types import Floats
+from bayescut.core.types import Bools, Floats, Masses
 from bayescut.engine.bootstrap import Resampler
 from bayescut.engine.rules import Rules
 from bayescut.engine.sample import Sample
 from bayescut.engine.search import ROUNDING, Picks
-from bayescut.engine.tally import Batch, Tally
+from bayescut.engine.tally import Batch, Tally, run_starts
 from bayescut.outcomes.binary.goal import Goal
 from bayescut.outcomes.binary.methods.base import Estimate, Method
 from bayescut.outcomes.binary.search import Search, cuts_allowed
 from bayescut.rules.printing import midpoint
 
 _MANY_ROWS = 30_000
+_FIRST_BLOCKS, _BRANCHES = 256, 16  # of the branch and bound; no result depends on them
 
 
 @dataclass(frozen=True)
@@ -64,28 +64,41 @@ def empirical_rules(batch: Batch, goal: Goal) -> Rules:
 
 
 def _contenders(sample: Sample, goal: Goal) -> Tally | None:
-    """A large sample with the same one best cut, where the criterion is a weighted sum.
+    """A small tally with the one best cut of a large sample, for a weighted sum as criterion.
 
-    No cut inside a block of rows does better than one that puts all of the block on the right
-    side. A block in which even that loses to some cut between blocks is pooled.
+    It is found by branch and bound. The rows are divided into blocks, and those blocks that could
+    hold the best cut are divided ever more finely, down to single values.
     """
     is_large = len(sample.values) >= _MANY_ROWS and sample.masses is None
     if not (is_large and goal.weights and np.isfinite(sample.range).all()):
         return None
-    marks = sample.marks(4 * math.isqrt(len(sample.values)))
-    edges = sample.masses_below(np.append(marks, np.inf))
-    shares, kept = edges / edges[:, -1:], np.zeros(len(marks), dtype=bool)
-    for weights in {goal.weights, (0.5, 0.5)}:  # Youden's index decides on a second cut
-        weighted = shares * np.array(weights)[:, None]
-        for gained, lost in (weighted, weighted[::-1]):
-            kept |= gained[1:] - lost[:-1] >= (gained - lost)[1:-1].max() - 2 * ROUNDING
-    runs = edges[:, np.flatnonzero(np.diff(kept, prepend=False, append=False))].reshape(2, -1, 2)
-    pairs = zip(sample.classes, runs, strict=True)
-    rows = [own.values[start:end] for own, ends in pairs for start, end in ends]
-    distinct = [part[1:][part[1:] != part[:-1]] for part in rows] + [part[:1] for part in rows]
-    starts = np.unique(np.concatenate([marks, *distinct]))
+    starts, step = sample.marks(_FIRST_BLOCKS), len(sample.values) // _FIRST_BLOCKS
+    while step > 1:
+        step = max(step // _BRANCHES, 1)
+        below = sample.masses_below(np.append(starts, np.inf))
+        # Youden's index decides on a second cut.
+        is_open = _may_hold_best(below, goal.weights) | _may_hold_best(below, (0.5, 0.5))
+        runs = below[:, np.flatnonzero(np.diff(is_open, prepend=False, append=False))]
+        rows = [
+            own.values[start:end:step]
+            for own, ends in zip(sample.classes, runs.tolist(), strict=True)
+            for start, end in zip(ends[::2], ends[1::2], strict=True)
+        ]
+        starts = np.unique(np.concatenate([starts, *(own[run_starts(own)] for own in rows)]))
     tally = Tally(starts, sample.masses_between(starts[1:]))
     return tally if cuts_allowed(tally.as_batch().below, goal)[0] == 1 else None
+
+
+def _may_hold_best(below: Masses, weights: tuple[float, float]) -> Bools:
+    """Which blocks may hold the best cut in either direction, given the (2, edges) rows below each.
+
+    A cut gains w0 F0 - w1 F1, or the reverse. No cut inside a block gains more than it would with
+    the block's rows of one class all below it and those of the other all above.
+    """
+    weighted = below / below[:, -1:] * np.array(weights)[:, None]
+    gained, lost = weighted, weighted[::-1]
+    best = (gained - lost)[:, 1:-1].max(axis=1, keepdims=True)
+    return np.asarray((gained[:, 1:] - lost[:, :-1] >= best - 2 * ROUNDING).any(axis=0))
 
 
 def _best_gaps(batch: Batch, goal: Goal) -> Picks:
