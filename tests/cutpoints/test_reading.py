@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import bayescut as bc
-from bayescut.display import wording
 from bayescut.display.report.methods import methods_text, reproduction
+from bayescut.display.text import wording
 
 
 def score(negatives, positives):

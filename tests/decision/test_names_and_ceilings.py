@@ -14,7 +14,7 @@ from scipy import stats
 from sklearn import metrics
 
 import bayescut as bc
-from bayescut.display.wording import figure
+from bayescut.display.text.wording import figure
 from bayescut.outcomes.binary.measures import measure_of
 
 EXACT = {"method": "empirical", "direction": "higher", "n_resamples": 0}

@@ -12,7 +12,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.patches import PathPatch, Rectangle, StepPatch
 from pytest import approx  # noqa: PT013
 
-from bayescut.display.wording import marked
+from bayescut.display.text.wording import marked
 
 NUMBER = r"-?\d[\d.]*(?:e[-+]?\d+)?"
 

@@ -9,7 +9,7 @@ from matplotlib.image import imread
 from PIL import Image
 
 import bayescut as bc
-from bayescut.display import cutpoint_wording, wording
+from bayescut.display.text import cutpoint_wording, wording
 
 
 def cells(page, title):

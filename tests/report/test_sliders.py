@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import bayescut as bc
-from bayescut.display import wording
 from bayescut.display.report.page import Page, Section
 from bayescut.display.report.sliders import sliders
+from bayescut.display.text import wording
 from bayescut.outcomes.binary.performance import Confusion
 from bayescut.outcomes.binary.table import METRICS
 

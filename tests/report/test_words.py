@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bayescut as bc
-from bayescut.display import cutpoint_wording, wording
+from bayescut.display.text import cutpoint_wording, wording
 from bayescut.rules.printing import written
 
 SHAPED = ("normal", "boxcox", "logistic")

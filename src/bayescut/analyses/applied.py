@@ -10,7 +10,7 @@ from bayescut.boundaries.models.base import Model
 from bayescut.core.errors import Argument, InputError, listing
 from bayescut.core.summary import Result, Summary, Table, plain
 from bayescut.core.types import FilePath, Label
-from bayescut.display.panel_wording import terms_text
+from bayescut.display.text.panel_wording import terms_text
 from bayescut.io.columns import is_pandas
 from bayescut.io.datatable import DataTable
 from bayescut.io.records import Rows

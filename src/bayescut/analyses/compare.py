@@ -10,7 +10,7 @@ from bayescut.analyses.kinds import kind_of
 from bayescut.core.errors import InputError
 from bayescut.core.summary import Result, Summary, Table, plain
 from bayescut.core.types import FilePath
-from bayescut.display import wording
+from bayescut.display.text import wording
 from bayescut.outcomes.binary.methods.base import Method
 from bayescut.outcomes.binary.methods.catalogue import as_method
 

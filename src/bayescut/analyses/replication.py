@@ -10,7 +10,7 @@ from bayescut.analyses.binary.grey_zone import GreyZone
 from bayescut.analyses.recording import development_of, zone_development
 from bayescut.core.summary import Result, Summary, plain
 from bayescut.core.types import Interval
-from bayescut.display import validation_wording
+from bayescut.display.text import validation_wording
 from bayescut.rules.development import Development, Recorded
 from bayescut.rules.rule import Rule
 

@@ -17,7 +17,7 @@ from bayescut.analyses.scored.result import ScoredResult, calls_of_rows
 from bayescut.analyses.scored.search import ScoredSearch
 from bayescut.analyses.settings import Settings
 from bayescut.core.types import Direction, Floats
-from bayescut.display.screen_terms import ScreenTerms
+from bayescut.display.text.screen_terms import ScreenTerms
 from bayescut.engine.feature import SortedFeature
 from bayescut.engine.records import Metric
 from bayescut.engine.rules import Rules

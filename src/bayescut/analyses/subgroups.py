@@ -14,7 +14,7 @@ from bayescut.core.errors import InputError
 from bayescut.core.progress import track
 from bayescut.core.summary import Result, Statement, Summary, Table, p_text, plain
 from bayescut.core.types import Bools, Floats, Interval, Label
-from bayescut.display import accuracy_tables, wording
+from bayescut.display.text import accuracy_tables, wording
 from bayescut.engine.bootstrap import percentile_interval
 from bayescut.engine.feature import SortedFeature
 from bayescut.engine.multiplicity import holm

@@ -11,7 +11,7 @@ import bayescut as bc
 from bayescut.core.output import check_folder, check_target
 from bayescut.core.summary import Summary, Table, printable
 from bayescut.core.types import Floats
-from bayescut.display import wording
+from bayescut.display.text import wording
 
 if TYPE_CHECKING:
     from bayescut.analyses.compare import Comparison

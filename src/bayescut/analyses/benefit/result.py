@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from bayescut.analyses.benefit.views import BenefitViews
 from bayescut.analyses.scored.result import ScoredResult
-from bayescut.display.benefit_wording import GAINS, BenefitWording
+from bayescut.display.text.benefit_wording import GAINS, BenefitWording
 from bayescut.engine.scored.maximal import NullTails
 from bayescut.engine.scored.significance import SearchTest
 from bayescut.engine.scored.split import Split

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from bayescut.analyses.benefit.result import TreatmentRule
 from bayescut.analyses.screenable import PanelCurve, ScreenableGroups, slice_means
 from bayescut.core.types import Direction
-from bayescut.display.benefit_wording import GAINS, screen_terms
-from bayescut.display.screen_terms import ScreenTerms
+from bayescut.display.text.benefit_wording import GAINS, screen_terms
+from bayescut.display.text.screen_terms import ScreenTerms
 from bayescut.engine.scored.crossing import best_crossing
 from bayescut.engine.search import Picks
 from bayescut.outcomes.benefit.study import TrialStudy

@@ -10,7 +10,7 @@ import numpy as np
 from bayescut.analyses.binary.result import Cutpoint
 from bayescut.core.summary import Result, Statement, Summary, Table, plain
 from bayescut.core.types import FilePath, Interval, Label
-from bayescut.display import accuracy_tables, cutpoint_wording, wording
+from bayescut.display.text import accuracy_tables, cutpoint_wording, wording
 from bayescut.io.records import Rows
 from bayescut.outcomes.binary.intervals import clopper_pearson, metric_intervals, two_sided_z
 from bayescut.outcomes.binary.performance import rule_table

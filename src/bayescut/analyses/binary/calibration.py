@@ -9,8 +9,8 @@ import scipy
 
 from bayescut.core.summary import Result, Statement, Summary, Table, plain
 from bayescut.core.types import Floats, Interval, Ints
-from bayescut.display import cutpoint_wording, wording
-from bayescut.display.accuracy_tables import with_interval
+from bayescut.display.text import cutpoint_wording, wording
+from bayescut.display.text.accuracy_tables import with_interval
 from bayescut.engine.newton import Models
 from bayescut.outcomes.binary.intervals import metric_intervals, score_limit, two_sided_z
 from bayescut.outcomes.binary.probabilities import HeldOut

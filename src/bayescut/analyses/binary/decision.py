@@ -17,8 +17,8 @@ import scipy
 from bayescut.core.errors import Argument, InputError, between
 from bayescut.core.summary import Result, Statement, Summary, Table, plain
 from bayescut.core.types import Floats, Interval, Numeric
-from bayescut.display import cutpoint_wording, wording
-from bayescut.display.accuracy_tables import with_interval
+from bayescut.display.text import cutpoint_wording, wording
+from bayescut.display.text.accuracy_tables import with_interval
 from bayescut.outcomes.binary.intervals import confidence_arc, score_limit, two_sided_z
 from bayescut.outcomes.binary.table import TwoByTwo
 

@@ -15,7 +15,7 @@ from bayescut.analyses.settings import Settings
 from bayescut.core.errors import Argument, InputError, between
 from bayescut.core.summary import Result, Statement, Summary, plain
 from bayescut.core.types import FilePath, Interval, Label
-from bayescut.display import grey_wording, wording
+from bayescut.display.text import grey_wording, wording
 from bayescut.outcomes.binary.bounds import Floor
 from bayescut.outcomes.binary.intervals import two_sided_z, wilson
 from bayescut.outcomes.binary.methods.empirical import Empirical

@@ -17,7 +17,7 @@ from bayescut.analyses.settings import Settings
 from bayescut.core.errors import InputError
 from bayescut.core.summary import Summary, Table, plain
 from bayescut.core.types import Interval
-from bayescut.display import cutpoint_wording, wording
+from bayescut.display.text import cutpoint_wording, wording
 from bayescut.io.frames import as_frame
 from bayescut.io.records import Marker
 from bayescut.outcomes.binary.floors import FloorCheck, OtherRule

@@ -13,7 +13,7 @@ from bayescut.analyses.settings import Settings
 from bayescut.core.errors import Argument, InputError, between
 from bayescut.core.progress import track
 from bayescut.core.summary import Result, Statement, Summary, Table, plain
-from bayescut.display.wording import misfit_text
+from bayescut.display.text.wording import misfit_text
 from bayescut.rules.printing import class_text
 from bayescut.rules.rule import Rule
 

@@ -9,7 +9,7 @@ import numpy as np
 from bayescut.analyses.continuous.views import MeanViews
 from bayescut.analyses.scored.options import GroupOptions
 from bayescut.analyses.scored.result import ScoredResult
-from bayescut.display.continuous_wording import MeanWording
+from bayescut.display.text.continuous_wording import MeanWording
 from bayescut.engine.scored.split import HIGH, LOW
 from bayescut.outcomes.continuous.groups import MeanGroup, MeanGrouping
 from bayescut.outcomes.continuous.prior import MEAN_METHODS

@@ -6,8 +6,8 @@ import numpy as np
 
 from bayescut.analyses.continuous.result import MeanGroups
 from bayescut.analyses.screenable import PanelCurve, ScreenableGroups, slice_means
-from bayescut.display.continuous_wording import screen_terms
-from bayescut.display.screen_terms import ScreenTerms
+from bayescut.display.text.continuous_wording import screen_terms
+from bayescut.display.text.screen_terms import ScreenTerms
 from bayescut.io.continuous import Measurements
 from bayescut.outcomes.continuous.study import MeasuredStudy
 from bayescut.rules.rule import Rule

@@ -12,7 +12,7 @@ from bayescut.analyses.markers.pairing import Differences, Pair
 from bayescut.core.errors import Argument, InputError, choose
 from bayescut.core.summary import Result, Statement, Summary, plain
 from bayescut.core.types import FilePath
-from bayescut.display import marker_wording
+from bayescut.display.text import marker_wording
 from bayescut.engine.records import Metric
 from bayescut.io.columns import spelling
 from bayescut.io.records import Rows

@@ -9,7 +9,7 @@ from bayescut.analyses.ordered.options import OrderedOptions
 from bayescut.analyses.settings import Settings
 from bayescut.analyses.worded import WordedResult
 from bayescut.core.types import Interval, Masses
-from bayescut.display.ordered_wording import OrderedWording
+from bayescut.display.text.ordered_wording import OrderedWording
 from bayescut.outcomes.ordered.methods import ORDERED_METHODS
 from bayescut.outcomes.ordered.performance import CallRates, confusion
 from bayescut.outcomes.ordered.significance import AdjacentPair, neighbours, trend_significance

@@ -11,8 +11,8 @@ from bayescut.analyses.screenable import PanelCurve, Screenable, slice_means
 from bayescut.analyses.settings import Settings
 from bayescut.core.summary import Statement
 from bayescut.core.types import Floats
-from bayescut.display.screen_terms import ScreenTerms
-from bayescut.display.wording import figure
+from bayescut.display.text.screen_terms import ScreenTerms
+from bayescut.display.text.wording import figure
 from bayescut.engine.records import Metric
 from bayescut.engine.rules import Rules
 from bayescut.engine.scored.study import RowScorer

@@ -17,7 +17,7 @@ from bayescut.analyses.screen.inputs import as_stated
 from bayescut.analyses.screen.options import FeatureOptions
 from bayescut.core.options import documented, sort_options
 from bayescut.core.types import Floats
-from bayescut.display import panel_wording
+from bayescut.display.text import panel_wording
 from bayescut.engine.rules import Rules
 from bayescut.io.roles import RowOptions
 from bayescut.rules.formula import Formula

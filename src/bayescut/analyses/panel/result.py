@@ -13,7 +13,7 @@ from bayescut.analyses.panel.options import PanelSettings
 from bayescut.analyses.panel.performance import Gain
 from bayescut.core.summary import Result, Summary, plain
 from bayescut.core.types import FilePath, Floats
-from bayescut.display import panel_wording
+from bayescut.display.text import panel_wording
 from bayescut.engine.records import Metric
 from bayescut.io.records import Rows
 from bayescut.outcomes.binary.performance import Confusion

@@ -13,7 +13,7 @@ from bayescut.analyses.planning.options import Assumptions, StudyAim
 from bayescut.analyses.planning.solving import achieved, limits
 from bayescut.core.summary import Result, Summary, plain
 from bayescut.core.types import FilePath
-from bayescut.display import planning_wording
+from bayescut.display.text import planning_wording
 from bayescut.outcomes.binary.intervals import two_sided_z
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from bayescut.analyses.risk_groups.options import RISK_METHODS, RiskOptions
 from bayescut.analyses.scored.result import ScoredResult
 from bayescut.core.errors import Argument, InputError
-from bayescut.display.risk_wording import RiskWording
+from bayescut.display.text.risk_wording import RiskWording
 from bayescut.outcomes.survival.effects import Proportionality
 from bayescut.outcomes.survival.groups import RiskGroup, SurvivalCurve
 from bayescut.outcomes.survival.performance import RiskGrouping

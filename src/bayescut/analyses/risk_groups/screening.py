@@ -8,8 +8,8 @@ from bayescut.analyses.risk_groups.result import RiskGroups
 from bayescut.analyses.scored.result import calls_of_rows
 from bayescut.analyses.screenable import PanelCurve, ScreenableGroups
 from bayescut.core.types import Floats
-from bayescut.display.risk_wording import screen_terms
-from bayescut.display.screen_terms import ScreenTerms
+from bayescut.display.text.risk_wording import screen_terms
+from bayescut.display.text.screen_terms import ScreenTerms
 from bayescut.engine.records import Metric
 from bayescut.engine.search import Picks
 from bayescut.engine.tally import thinned

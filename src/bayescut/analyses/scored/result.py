@@ -15,7 +15,7 @@ from bayescut.analyses.settings import Settings
 from bayescut.analyses.worded import WordedResult
 from bayescut.core.summary import Statement
 from bayescut.core.types import Interval, Ints
-from bayescut.display.group_wording import GroupWording, Terms
+from bayescut.display.text.group_wording import GroupWording, Terms
 from bayescut.engine.records import Choice, Significance
 from bayescut.engine.scored.methods import ScoredMethod
 from bayescut.engine.scored.study import Groups, ScoredStudy

@@ -22,7 +22,7 @@ from bayescut.analyses.screen.validation import Folds, make_folds
 from bayescut.core.errors import InputError, listing
 from bayescut.core.progress import track
 from bayescut.core.types import Floats, Ints
-from bayescut.display.screen_wording import caution_text
+from bayescut.display.text.screen_wording import caution_text
 from bayescut.engine.feature import SortedFeature
 from bayescut.io.records import Matrix
 from bayescut.rules.rule import Rule

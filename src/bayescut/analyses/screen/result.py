@@ -20,8 +20,8 @@ from bayescut.analyses.screen.scan import Scan
 from bayescut.analyses.screen.winner import First, Winner
 from bayescut.core.summary import Result, Summary, Table, plain
 from bayescut.core.types import FilePath, Label
-from bayescut.display import screen_wording
-from bayescut.display.screen_terms import condition_of
+from bayescut.display.text import screen_wording
+from bayescut.display.text.screen_terms import condition_of
 from bayescut.engine.feature import SortedFeature
 from bayescut.engine.records import Choice
 from bayescut.io.frames import as_frame

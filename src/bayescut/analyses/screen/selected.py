@@ -7,7 +7,7 @@ from typing import Any
 from bayescut.analyses.base import RuleResult
 from bayescut.analyses.screen.table import TableColumns
 from bayescut.core.summary import Statement
-from bayescut.display.screen_wording import caution_text, selection_text
+from bayescut.display.text.screen_wording import caution_text, selection_text
 from bayescut.engine.records import Performance
 from bayescut.outcomes.binary.measures import Metrics
 

@@ -9,11 +9,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from bayescut.display import accuracy_tables, wording
 from bayescut.display.plots import style
 from bayescut.display.plots.key import Key
 from bayescut.display.plots.marks import class_name, in_signs
 from bayescut.display.plots.ticks import plain_log_ticks
+from bayescut.display.text import accuracy_tables, wording
 
 if TYPE_CHECKING:
     from bayescut.analyses.binary.bands import ValueBand

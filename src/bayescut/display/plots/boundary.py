@@ -18,7 +18,7 @@ from bayescut.core.types import Bools, Floats, Ints, Label
 from bayescut.display.plots import style
 from bayescut.display.plots.key import Key
 from bayescut.display.plots.regions import label_regions
-from bayescut.display.wording import percent
+from bayescut.display.text.wording import percent
 
 if TYPE_CHECKING:
     from bayescut.boundaries.fitting.band import Band

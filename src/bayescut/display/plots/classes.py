@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch
 
-from bayescut.display import wording
 from bayescut.display.plots.key import Key
 from bayescut.display.plots.marks import CLASS_LINES, class_name
+from bayescut.display.text import wording
 
 if TYPE_CHECKING:
     from bayescut.analyses.binary.densities import Densities

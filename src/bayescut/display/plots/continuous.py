@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
-from bayescut.display import wording
 from bayescut.display.plots import style
 from bayescut.display.plots.key import Key
 from bayescut.display.plots.kinds import finish
@@ -18,6 +17,7 @@ from bayescut.display.plots.scored import (
     draw_slices,
     say_figures,
 )
+from bayescut.display.text import wording
 
 if TYPE_CHECKING:
     from bayescut.analyses.continuous.views import MeanViews

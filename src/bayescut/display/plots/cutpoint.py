@@ -9,7 +9,6 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bayescut.core.errors import InputError
-from bayescut.display import cutpoint_wording, wording
 from bayescut.display.plots import style, usefulness
 from bayescut.display.plots.classes import class_looks, draw_classes, name_class
 from bayescut.display.plots.key import Key
@@ -22,6 +21,7 @@ from bayescut.display.plots.marks import (
     set_feature_axis,
     warn_of_noise,
 )
+from bayescut.display.text import cutpoint_wording, wording
 from bayescut.outcomes.binary.table import METRICS
 
 if TYPE_CHECKING:

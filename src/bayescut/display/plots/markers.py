@@ -11,10 +11,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from bayescut.core.errors import choose
-from bayescut.display import marker_wording, wording
-from bayescut.display.accuracy_tables import with_interval
 from bayescut.display.plots import style
 from bayescut.display.plots.key import Key
+from bayescut.display.text import marker_wording, wording
+from bayescut.display.text.accuracy_tables import with_interval
 
 if TYPE_CHECKING:
     from bayescut.analyses.markers.result import MarkerComparison

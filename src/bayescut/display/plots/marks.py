@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.ticker import AutoLocator
 
 from bayescut.core.summary import p_text
-from bayescut.display import wording
 from bayescut.display.plots import style
 from bayescut.display.plots.key import Key
 from bayescut.display.plots.ticks import Spaced, plain_log_ticks
+from bayescut.display.text import wording
 from bayescut.rules.rule import Rule
 
 if TYPE_CHECKING:

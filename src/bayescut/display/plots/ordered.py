@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
-from bayescut.display import wording
 from bayescut.display.plots import style
 from bayescut.display.plots.key import Key
 from bayescut.display.plots.kinds import Kinds, draw_resamples, finish
+from bayescut.display.text import wording
 
 if TYPE_CHECKING:
     from bayescut.analyses.ordered.result import OrderedCuts

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from matplotlib.axes import Axes
 
 from bayescut.core.errors import choose
-from bayescut.display import panel_wording, wording
 from bayescut.display.plots import style
 from bayescut.display.plots.key import Key
 from bayescut.display.plots.marks import class_name, rule_text
+from bayescut.display.text import panel_wording, wording
 
 if TYPE_CHECKING:
     from bayescut.analyses.panel.result import MarkerPanel

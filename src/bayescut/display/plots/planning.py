@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
-from bayescut.display import planning_wording
 from bayescut.display.plots import style
 from bayescut.display.plots.key import Key
+from bayescut.display.text import planning_wording
 
 if TYPE_CHECKING:
     from bayescut.analyses.planning.result import SampleSize

@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.ticker import FixedLocator, MaxNLocator, StrMethodFormatter
 
-from bayescut.display import wording
 from bayescut.display.plots import style
 from bayescut.display.plots.key import Key
 from bayescut.display.plots.kinds import finish
@@ -17,6 +16,7 @@ from bayescut.display.plots.marks import in_signs, warn_of_noise
 from bayescut.display.plots.scored import BAND, band_text, draw_band, draw_scored, say_figures
 from bayescut.display.plots.text import LINE, width_of
 from bayescut.display.plots.ticks import plain_log_ticks
+from bayescut.display.text import wording
 
 if TYPE_CHECKING:
     from bayescut.analyses.risk_groups.views import RiskViews

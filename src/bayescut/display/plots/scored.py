@@ -9,11 +9,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bayescut.core.summary import p_text
-from bayescut.display import wording
 from bayescut.display.plots import style
 from bayescut.display.plots.key import Key
 from bayescut.display.plots.kinds import Kinds, draw_resamples
 from bayescut.display.plots.marks import mark_cuts, set_feature_axis
+from bayescut.display.text import wording
 
 if TYPE_CHECKING:
     from bayescut.analyses.scored.result import ScoredResult

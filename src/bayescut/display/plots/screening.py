@@ -24,7 +24,7 @@ from bayescut.display.plots.style import (
     literal,
     sheet,
 )
-from bayescut.display.screen_wording import shown_text
+from bayescut.display.text.screen_wording import shown_text
 from bayescut.rules.rule import Rule
 
 if TYPE_CHECKING:

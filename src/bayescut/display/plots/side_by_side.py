@@ -12,7 +12,6 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 
 from bayescut.core.summary import p_text
-from bayescut.display import accuracy_tables, wording
 from bayescut.display.plots import style
 from bayescut.display.plots.key import Key
 from bayescut.display.plots.marks import (
@@ -24,6 +23,7 @@ from bayescut.display.plots.marks import (
 )
 from bayescut.display.plots.text import height_of, wrap
 from bayescut.display.plots.ticks import plain_log_ticks
+from bayescut.display.text import accuracy_tables, wording
 
 if TYPE_CHECKING:
     from bayescut.analyses.base import RuleResult

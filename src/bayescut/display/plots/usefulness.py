@@ -8,11 +8,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
-from bayescut.display import wording
 from bayescut.display.plots import style
 from bayescut.display.plots.key import Key
 from bayescut.display.plots.marks import class_name, rule_text, warn_of_noise
 from bayescut.display.plots.ticks import plain_log_ticks
+from bayescut.display.text import wording
 
 if TYPE_CHECKING:
     from bayescut.analyses.binary.calibration import Calibration

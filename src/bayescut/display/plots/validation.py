@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
-from bayescut.display import validation_wording as words
 from bayescut.display.plots import style
 from bayescut.display.plots.key import Key
 from bayescut.display.plots.ticks import plain_log_ticks
+from bayescut.display.text import validation_wording as words
 
 if TYPE_CHECKING:
     from bayescut.analyses.replication import Replication

@@ -7,13 +7,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bayescut.core.summary import Statement, Summary, Table
-from bayescut.display.accuracy_tables import BAND_RATIOS
 from bayescut.display.report.citing import Citations, exclusions, software
 from bayescut.display.report.cutpoint import facts_of, other_cuts
 from bayescut.display.report.figures import narrow_axes, picture
 from bayescut.display.report.methods import reproduction
 from bayescut.display.report.page import Code, Page, Section
 from bayescut.display.report.sections import closing_sections
+from bayescut.display.text.accuracy_tables import BAND_RATIOS
 
 if TYPE_CHECKING:
     from bayescut.analyses.binary.bands import Bands

@@ -13,7 +13,7 @@ from bayescut.display.report.citing import Citations, exclusions, software
 from bayescut.display.report.commands import command
 from bayescut.display.report.figures import narrow_axes, picture
 from bayescut.display.report.page import REPORT_SUFFIXES, Code, Page, Part, Section, rows_section
-from bayescut.display.wording import figure, percent
+from bayescut.display.text.wording import figure, percent
 
 if TYPE_CHECKING:
     from bayescut.boundaries.fitting.estimate import FittedBoundary

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from bayescut.core.progress import track
-from bayescut.display import accuracy_tables, cutpoint_wording, wording
 from bayescut.display.plots.cutpoint import kinds_of
 from bayescut.display.report.figures import Picture, narrow_axes, picture
 from bayescut.display.report.methods import methods_text, reproduction
@@ -19,6 +18,7 @@ from bayescut.display.report.page import (
 )
 from bayescut.display.report.sections import RESAMPLES, closing_sections, repeated_sections
 from bayescut.display.report.sliders import sliders
+from bayescut.display.text import accuracy_tables, cutpoint_wording, wording
 
 if TYPE_CHECKING:
     from bayescut.analyses.binary.calibration import Calibration

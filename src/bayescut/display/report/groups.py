@@ -16,7 +16,7 @@ from bayescut.display.report.methods import (
 )
 from bayescut.display.report.page import Code, Gallery, Page, Prose, Section
 from bayescut.display.report.sections import RESAMPLES, closing_sections, repeated_sections
-from bayescut.display.rule_wording import RuleWording
+from bayescut.display.text.rule_wording import RuleWording
 from bayescut.io.covariates import COVARIATE
 
 if TYPE_CHECKING:

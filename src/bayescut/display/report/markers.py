@@ -10,7 +10,6 @@ from bayescut.core.output import check_target
 from bayescut.core.state import off_screen
 from bayescut.core.summary import Statement
 from bayescut.core.types import FilePath
-from bayescut.display import cutpoint_wording, marker_wording, wording
 from bayescut.display.report import calls
 from bayescut.display.report.citing import Citations, exclusions, software
 from bayescut.display.report.figures import narrow_axes, picture
@@ -25,6 +24,7 @@ from bayescut.display.report.page import (
     Section,
     rows_section,
 )
+from bayescut.display.text import cutpoint_wording, marker_wording, wording
 from bayescut.io.markers import MARKER
 from bayescut.outcomes.survival import horizon
 

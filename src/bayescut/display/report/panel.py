@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from bayescut.display import cutpoint_wording, panel_wording, wording
 from bayescut.display.plots.panel import coefficients_height
 from bayescut.display.report import calls
 from bayescut.display.report.citing import Citations, exclusions, software
@@ -21,6 +20,7 @@ from bayescut.display.report.page import (
     Section,
     rows_section,
 )
+from bayescut.display.text import cutpoint_wording, panel_wording, wording
 
 if TYPE_CHECKING:
     from bayescut.analyses.panel.result import MarkerPanel

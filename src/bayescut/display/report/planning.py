@@ -11,12 +11,12 @@ from bayescut.core.options import flag
 from bayescut.core.output import check_target
 from bayescut.core.state import off_screen
 from bayescut.core.types import FilePath
-from bayescut.display import planning_wording
 from bayescut.display.report import calls
 from bayescut.display.report.citing import Citations, software
 from bayescut.display.report.figures import narrow_axes, picture
 from bayescut.display.report.methods import given_columns
 from bayescut.display.report.page import REPORT_SUFFIXES, Code, Gallery, Page, Section, rows_section
+from bayescut.display.text import planning_wording
 from bayescut.outcomes.binary.methods.catalogue import METHODS
 
 if TYPE_CHECKING:

@@ -12,14 +12,14 @@ from bayescut.display.report.citing import Citations, exclusions, software
 from bayescut.display.report.figures import narrow_axes, picture
 from bayescut.display.report.methods import settings_arguments
 from bayescut.display.report.page import REPORT_SUFFIXES, Code, Page, Section, rows_section
-from bayescut.display.screen_wording import (
+from bayescut.display.text.screen_wording import (
     effect_limits,
     limits_text,
     scored_remark,
     shown_text,
     weighting_text,
 )
-from bayescut.display.wording import figure, misfit_text, observed_text
+from bayescut.display.text.wording import figure, misfit_text, observed_text
 from bayescut.outcomes.binary.significance import allowances
 from bayescut.outcomes.survival import horizon
 

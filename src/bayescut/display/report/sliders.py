@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bayescut.core.types import Floats
-from bayescut.display.cutpoint_wording import confusion_table
 from bayescut.display.report import tables
 from bayescut.display.report.page import Widget
-from bayescut.display.wording import figure
+from bayescut.display.text.cutpoint_wording import confusion_table
+from bayescut.display.text.wording import figure
 from bayescut.outcomes.binary.table import METRICS
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bayescut.core.summary import Summary, Table
-from bayescut.display import panel_wording, validation_wording
 from bayescut.display.plots.validation import drawn_metrics
 from bayescut.display.report import calls
 from bayescut.display.report.figures import narrow_axes, picture
 from bayescut.display.report.page import Page, Part, Prose, Section
+from bayescut.display.text import panel_wording, validation_wording
 from bayescut.rules.printing import number_text
 
 if TYPE_CHECKING:

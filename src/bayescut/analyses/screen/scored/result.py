@@ -18,8 +18,8 @@ from bayescut.analyses.screenable import PanelCurve, Screenable
 from bayescut.analyses.views.axis import Axis
 from bayescut.analyses.views.marker import marker_axis
 from bayescut.core.types import FilePath, Floats
-from bayescut.display import screen_wording
-from bayescut.display.screen_terms import ScreenTerms
+from bayescut.display.text import screen_wording
+from bayescut.display.text.screen_terms import ScreenTerms
 from bayescut.engine.feature import SortedFeature
 from bayescut.rules.rule import Rule
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from bayescut.core.summary import Statement, Summary, Table, p_text
 from bayescut.core.types import Interval
-from bayescut.display import wording
+from bayescut.display.text import wording
 
 if TYPE_CHECKING:
     from bayescut.analyses.base import RuleResult

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from bayescut.core.summary import Statement, Summary, Table, p_text
-from bayescut.display import cutpoint_wording, wording
-from bayescut.display.wording import figure, figures_within, percent, span
+from bayescut.display.text import cutpoint_wording, wording
+from bayescut.display.text.wording import figure, figures_within, percent, span
 from bayescut.rules.formula import Formula
 from bayescut.rules.printing import number_text
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
 from bayescut.core.summary import Summary, Table, p_text
-from bayescut.display import cutpoint_wording, wording
-from bayescut.display.accuracy_tables import with_interval
+from bayescut.display.text import cutpoint_wording, wording
+from bayescut.display.text.accuracy_tables import with_interval
 from bayescut.engine.records import Metric
 from bayescut.outcomes.binary.paired import PairedDifference
 

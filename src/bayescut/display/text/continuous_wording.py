@@ -6,9 +6,9 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, ClassVar
 
 from bayescut.core.summary import Statement, Table
-from bayescut.display import wording
-from bayescut.display.group_wording import GroupWording, Terms, amount, scale_of
-from bayescut.display.screen_terms import ScreenTerms
+from bayescut.display.text import wording
+from bayescut.display.text.group_wording import GroupWording, Terms, amount, scale_of
+from bayescut.display.text.screen_terms import ScreenTerms
 from bayescut.outcomes.continuous.study import REACH, MeasuredStudy
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from bayescut.core.summary import Summary, Table
 from bayescut.core.types import Interval
-from bayescut.display import accuracy_tables
-from bayescut.display.wording import figures_within
+from bayescut.display.text import accuracy_tables
+from bayescut.display.text.wording import figures_within
 from bayescut.rules.development import Development
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from bayescut.core.summary import Statement, Summary, Table
-from bayescut.display import accuracy_tables, cutpoint_wording, wording
+from bayescut.display.text import accuracy_tables, cutpoint_wording, wording
 from bayescut.rules.rule import GREY_ZONE
 
 if TYPE_CHECKING:

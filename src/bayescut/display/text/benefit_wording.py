@@ -6,9 +6,9 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from bayescut.core.summary import Statement, Table, p_text
-from bayescut.display import wording
-from bayescut.display.group_wording import GroupWording, Terms, amount, scale_of
-from bayescut.display.screen_terms import ScreenTerms, condition_of
+from bayescut.display.text import wording
+from bayescut.display.text.group_wording import GroupWording, Terms, amount, scale_of
+from bayescut.display.text.screen_terms import ScreenTerms, condition_of
 from bayescut.outcomes.benefit.study import TrialStudy
 from bayescut.rules.rule import Rule
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from bayescut.core.errors import listing
 from bayescut.core.summary import Summary, Table
-from bayescut.display.wording import figure, misfit_text, observed_text
+from bayescut.display.text.wording import figure, misfit_text, observed_text
 
 if TYPE_CHECKING:
     from bayescut.analyses.screen.result import Screened, Screening

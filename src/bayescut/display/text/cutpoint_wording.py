@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from bayescut.core.summary import Summary, Table, p_text
-from bayescut.display.wording import (
+from bayescut.display.text.wording import (
     account,
     few_resamples_text,
     figure,

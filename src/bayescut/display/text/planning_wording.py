@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from bayescut.core.summary import Summary, Table
-from bayescut.display import wording
+from bayescut.display.text import wording
 
 if TYPE_CHECKING:
     from bayescut.analyses.planning.result import SampleSize

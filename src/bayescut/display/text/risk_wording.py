@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from bayescut.core.summary import Statement, Table, p_text
 from bayescut.core.types import Interval
-from bayescut.display import wording
-from bayescut.display.group_wording import GroupWording, Terms
-from bayescut.display.screen_terms import ScreenTerms
+from bayescut.display.text import wording
+from bayescut.display.text.group_wording import GroupWording, Terms
+from bayescut.display.text.screen_terms import ScreenTerms
 from bayescut.engine.scored.split import HIGH, LOW
 from bayescut.outcomes.survival.study import LABELS, SurvivalStudy
 

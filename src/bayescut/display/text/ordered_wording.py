@@ -5,9 +5,9 @@ from math import factorial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from bayescut.core.summary import Statement, Table
-from bayescut.display import wording
-from bayescut.display.rule_wording import RuleWording
-from bayescut.display.wording import figure, level_text, percent, span
+from bayescut.display.text import wording
+from bayescut.display.text.rule_wording import RuleWording
+from bayescut.display.text.wording import figure, level_text, percent, span
 from bayescut.outcomes.ordered.methods import ORDERED_METHODS
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ import numpy as np
 
 from bayescut.core.summary import Table, p_text
 from bayescut.core.types import Floats
-from bayescut.display import wording
-from bayescut.display.rule_wording import RuleWording
+from bayescut.display.text import wording
+from bayescut.display.text.rule_wording import RuleWording
 from bayescut.rules.rule import Rule
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from bayescut.core.summary import Table
 from bayescut.core.types import Interval
-from bayescut.display import wording
+from bayescut.display.text import wording
 from bayescut.outcomes.binary.performance import Confusion
 from bayescut.outcomes.binary.table import METRICS
 from bayescut.rules.rule import Rule
