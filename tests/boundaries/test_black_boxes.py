@@ -5,7 +5,7 @@ from copy import copy
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.neighbors import KNeighborsClassifier
@@ -114,7 +114,9 @@ def test_the_search_starts_from_training_points():
 
 def test_a_trees_thinnest_leaf_is_found():
     X = np.array([[0.3, 0], [0.3005, 0], [0.301, 0]])
-    edge = bc.boundary(DecisionTreeClassifier().fit(X, list("aba")), WINDOW)
+    tree = DecisionTreeClassifier().fit(X, list("aba"))
+    assert bc.boundary(tree, WINDOW).shares["b"] == pytest.approx(5e-5, rel=1e-3)
+    edge = bc.boundary(as_stranger(tree), WINDOW)
     assert edge.shares["b"] == pytest.approx(5e-5, abs=5e-6)
 
 
@@ -184,14 +186,6 @@ def test_what_cannot_be_traced_is_refused(source, options, cause):
         bc.boundary(source, **{"window": WINDOW} | options)
 
 
-@pytest.fixture
-def same_seeds(monkeypatch):
-    """Trees are searched from no more points than a stranger is."""
-    monkeypatch.setattr(
-        "bayescut.boundaries.tracing.plane._boxes", lambda _, plane: plane.seeds(None)
-    )
-
-
 def as_stranger(classifier):
     """The same classifier in a subclass, whose structure cannot be relied on."""
     stranger = copy(classifier)
@@ -199,18 +193,11 @@ def as_stranger(classifier):
     return stranger
 
 
-@pytest.mark.parametrize(
-    ("classifier", "method"),
-    [
-        (KNeighborsClassifier(15), "kneighbors"),
-        (RandomForestClassifier(5, random_state=0), "predict"),
-        (GradientBoostingClassifier(n_estimators=5, random_state=0), "predict"),
-    ],
-)
-def test_structure_saves_points_and_moves_nothing(classifier, method, drawn, same_seeds):
+def test_neighbours_save_points_and_move_nothing(drawn):
     _, X, y = drawn
-    ask, asked = getattr(classifier.fit(X, y), method), []
-    setattr(classifier, method, lambda X, **options: asked.append(len(X)) or ask(X, **options))
+    classifier = KNeighborsClassifier(15).fit(X, y)
+    ask, asked = classifier.kneighbors, []
+    classifier.kneighbors = lambda X, **options: asked.append(len(X)) or ask(X, **options)
     fast, count = bc.boundary(classifier, WINDOW), sum(asked)
     assert fast.to_dict() == bc.boundary(as_stranger(classifier), WINDOW).to_dict()
     assert 2 * count < sum(asked) - count
@@ -219,13 +206,12 @@ def test_structure_saves_points_and_moves_nothing(classifier, method, drawn, sam
 @pytest.mark.parametrize(
     "classifier",
     [
-        DecisionTreeClassifier(random_state=0),
         KNeighborsClassifier(3),
         KNeighborsClassifier(3, weights="distance"),
         make_pipeline(StandardScaler(), KNeighborsClassifier(3)),
     ],
 )
-def test_structure_holds_in_a_slice_of_a_frame(classifier, same_seeds):
+def test_structure_holds_in_a_slice_of_a_frame(classifier):
     random = np.random.default_rng(1)
     classifier.fit(pd.DataFrame(random.normal(size=(24, 3)), columns=list("uvw")), [0, 1, 2] * 8)
     fast, slow = (
@@ -252,12 +238,10 @@ def test_a_tree_that_splits_off_missing_values_has_a_finite_window():
     assert edge.shares["b"] > 0
 
 
-def test_a_forests_islands_are_sought_where_its_thresholds_crowd(drawn, geometry):
+def test_a_forests_islands_are_found_in_a_wide_window(drawn, geometry):
     _, X, y = drawn
     forest = RandomForestClassifier(10, random_state=0).fit(X, y)
     points = np.repeat(X, 100, axis=0) + np.random.default_rng(0).normal(0, 0.3, (100 * len(X), 2))
-    ours, strangers = (
-        geometry.misplaced(bc.boundary(source, 4 * np.array(WINDOW)), forest.predict, points)
-        for source in (forest, as_stranger(forest))
+    assert (
+        geometry.misplaced(bc.boundary(forest, 4 * np.array(WINDOW)), forest.predict, points) == 0
     )
-    assert 2 * ours < strangers

@@ -114,14 +114,20 @@ def test_a_tree_against_the_sum_over_its_boxes(drawn):
     cuts = [
         np.r_[-50, np.unique(tree.tree_.threshold[tree.tree_.feature == f]), 50] for f in (0, 1)
     ]
+    # A tree rounds to single precision first, so each cut lies midway between two such floats.
+    nearest = [c.astype(np.float32) for c in cuts]
+    cuts = [
+        (np.nextafter(n, np.where(n > c, -99, 99).astype(np.float32)) + n.astype(float)) / 2
+        for n, c in zip(nearest, cuts, strict=True)
+    ]
     centres = np.stack(np.meshgrid(*[(c[1:] + c[:-1]) / 2 for c in cuts], indexing="ij"), axis=-1)
     calls = tree.predict(centres.reshape(-1, 2))
     truth = 0
     for mean, label in zip(model.means, model.labels, strict=True):
         masses = [np.diff(norm.cdf(c, m, 0.2**0.5)) for c, m in zip(cuts, mean, strict=True)]
         truth += np.outer(*masses).ravel()[calls != label].sum() / 20
-    for classifier in (tree, tree.predict):
-        check(bc.risk(classifier, model), truth, 5e-4)
+    check(bc.risk(tree, model), truth, 1e-10)
+    check(bc.risk(tree.predict, model), truth, 5e-4)
 
 
 def test_neighbours_on_a_line_against_their_midpoints():

@@ -20,7 +20,14 @@ from bayescut.boundaries.tracing.line import changes, masses_between
 from bayescut.boundaries.tracing.matching import columns
 from bayescut.boundaries.tracing.plane import Plane, Trace, trace
 from bayescut.boundaries.tracing.probed import SCATTER, Effort
-from bayescut.boundaries.tracing.quadtree import OUTSIDE, TooIntricateError, as_rows, as_spots, runs
+from bayescut.boundaries.tracing.quadtree import (
+    OUTSIDE,
+    Spots,
+    TooIntricateError,
+    as_rows,
+    as_spots,
+    runs,
+)
 from bayescut.core.blocks import IN_CACHE, blocks
 from bayescut.core.types import Floats, Ints, Label
 
@@ -35,6 +42,7 @@ _REACH = 7.0  # standard deviations around each component
 _BEYOND = 6e-12  # the mass past that reach, and rounding
 _NODES = 2**17
 _SEEDS = 2**16
+_MOST_SHEAR = 100  # of a window that is set upright for trees
 # Past so many squares sampling is quicker. Regions narrower than the spacing are found by seeds.
 _EFFORT = Effort(squares=600_000, spacing=1e-4)
 
@@ -87,16 +95,15 @@ def in_plane(classifier: Classifier, model: Mixture) -> Integral:
 def _in_window(classifier: Classifier, model: Mixture, plane: Plane, members: Ints) -> Integral:
     """Each of some components' part of the risk, and the error of their sum."""
     masses, codes, dearest = model.masses[members], model.codes[members], model.losses.max()
-    terms = plane.carry(
-        Gaussians.of(model.means[members], model.covariances[members], masses, codes)
-    )
+    if classifier.trees and abs(plane.basis[1, 0]) < _MOST_SHEAR * plane.basis[1, 1]:
+        plane = plane.upright()  # in which they are traced exactly
+    terms, costs = _terms(model, members, plane), masses[:, None] * _costs(classifier, model)[codes]
     seeds = as_spots(_sample(terms, masses, 0 if classifier.mixture else _SEEDS))
 
     def integrate(tolerance: float) -> tuple[Trace, Floats, float]:
         traced = trace(classifier, plane, tolerance, seeds, _EFFORT)
-        return traced, *_over_polygons(
-            traced.arcs, traced.tolerance, terms, masses[:, None] * _costs(classifier, model)[codes]
-        )
+        bound = _tracing_error(traced.arcs, traced.tolerance, terms, costs)
+        return traced, _over_polygons(traced.arcs, terms, costs), bound
 
     traced, each, bound = integrate(1e-5)
     loops = sum(arc.closed and arc.right != OUTSIDE for arc in traced.arcs)
@@ -117,7 +124,7 @@ def over_boundary(edge: Boundary, model: Mixture) -> Integral:
     kept = np.argsort(model.codes, kind="stable")
     kept = kept[model.masses[kept] > 0]  # the order of the terms
     masses, codes = model.masses[kept], model.codes[kept]
-    terms = plane.carry(Gaussians.of(model.means[kept], model.covariances[kept], masses, codes))
+    terms = _terms(model, kept, plane)
 
     def arc(points: Floats, *sides: Label) -> Arc:
         left, right, *_ = [*map(model.classes.index, sides), OUTSIDE]
@@ -126,14 +133,20 @@ def over_boundary(edge: Boundary, model: Mixture) -> Integral:
     rings = [arc(ring, label) for label, own in edge.regions.items() for ring in own]
     curves = [arc(curve.points, *curve.classes) for curve in edge.curves]
     costs = masses[:, None] * model.losses[codes]
-    each = _over_polygons(rings, edge.tolerance, terms, costs)[0]
-    bound = _over_polygons(curves, edge.tolerance, terms, costs)[1] if curves else 0.0
+    each = _over_polygons(rings, terms, costs)
+    bound = _tracing_error(curves, edge.tolerance, terms, costs) if curves else 0.0
     window = [Arc(np.array([0, 1, 1 + 1j, 1j, 0]), 0, OUTSIDE)]
-    outside = 1 - _over_polygons(window, 0, terms, masses[:, None])[0].sum()
+    outside = 1 - _over_polygons(window, terms, masses[:, None]).sum()
     # An island is missed only between the points that the search starts from. One is allowed for.
     island = np.exp(terms.log_sums(terms.means)).sum(axis=1).max() / len(SCATTER)
     parts = np.asarray(np.bincount(codes, each), dtype=np.float64)
     return parts, float(bound + (outside + island) * model.losses.max())
+
+
+def _terms(model: Mixture, members: Ints, plane: Plane) -> Gaussians:
+    """Some of the model's components, as functions of the spot in a window."""
+    shapes = model.means[members], model.covariances[members]
+    return plane.carry(Gaussians.of(*shapes, model.masses[members], model.codes[members]))
 
 
 def _windows(model: Mixture, spread: float) -> Iterator[tuple[Plane, Ints]]:
@@ -164,24 +177,39 @@ def _sample(terms: Gaussians, masses: Floats, count: int) -> Floats:
     return np.asarray(np.clip(terms.means[picks] + noise, 0, 1))
 
 
-def _over_polygons(
-    arcs: list[Arc], tolerance: float, terms: Gaussians, costs: Floats
-) -> tuple[Floats, float]:
-    """Each term's cost over the regions, and the most that moving the curves could change it.
+def _segments(arcs: list[Arc]) -> tuple[Spots, Spots, Ints]:
+    """The start and end of each segment of the arcs, and its (left, right) classes."""
+    start = np.concatenate([arc.spots[:-1] for arc in arcs])
+    end = np.concatenate([arc.spots[1:] for arc in arcs])
+    return start, end, np.repeat([arc[1:] for arc in arcs], [len(a.spots) - 1 for a in arcs], 0)
+
+
+def _jumps(costs: Floats, sides: Ints) -> Floats:
+    """Each term's cost on the left of each segment, less that on its right: (terms, segments)."""
+    costs = np.column_stack([costs, np.zeros(len(costs))])  # OUTSIDE, the last, costs nothing
+    return np.asarray(costs[:, sides[:, 0]] - costs[:, sides[:, 1]])
+
+
+def _over_polygons(arcs: list[Arc], terms: Gaussians, costs: Floats) -> Floats:
+    """Each term's cost over the regions. `costs` is (terms, predicted classes).
 
     By Green's theorem a region's mass is the sum of signed triangles, one from the mean to each
     of its edges. So a segment adds its triangle times the cost on its left less that on its right.
     """
-    costs = np.column_stack([costs, np.zeros(len(costs))])  # OUTSIDE, the last, costs nothing
-    start = np.concatenate([arc.spots[:-1] for arc in arcs])
-    end = np.concatenate([arc.spots[1:] for arc in arcs])
-    sides = np.repeat([arc[1:] for arc in arcs], [len(a.spots) - 1 for a in arcs], 0)
-    each, cells_each = np.zeros(len(costs)), min(4 * len(costs), IN_CACHE // 32)
-    for block in blocks(len(start), cells_each):
+    (start, end, sides), each = _segments(arcs), np.zeros(len(costs))
+    for block in blocks(len(start), min(4 * len(costs), IN_CACHE // 32)):
         triangles = _triangles(*(terms.whitened(as_rows(spots[block])) for spots in (start, end)))
-        each += (triangles * (costs[:, sides[block, 0]] - costs[:, sides[block, 1]])).sum(axis=1)
+        each += (triangles * _jumps(costs, sides[block])).sum(axis=1)
+    return each
 
-    # Under the Bayes rule the costs on the two sides nearly cancel, so this is of second order.
+
+def _tracing_error(arcs: list[Arc], tolerance: float, terms: Gaussians, costs: Floats) -> float:
+    """The most that moving the curves by the tolerance could change the sum of those costs.
+
+    It is the tolerance times the integral along the curves of |sum of density * jump in cost|.
+    Under the Bayes rule that sum is nearly zero on the curves, so the error is of second order.
+    """
+    start, end, sides = _segments(arcs)
     fineness = max(512, np.abs(terms.whiteners).max())
     pieces = np.ceil(np.abs(end - start) * fineness).astype(np.int64) * (sides[:, 1] != OUTSIDE)
     segment, rank = runs(pieces)
@@ -189,19 +217,22 @@ def _over_polygons(
     middle, aside = start[segment] + along * (rank + 0.5), 1j * along / np.abs(along)
     heights = np.linalg.det(terms.whiteners)[:, None] / (2 * np.pi)
     bound = 0.0
-    for block in blocks(len(segment), cells_each):
-        left, right = sides[segment[block]].T
-        jumps = heights * (costs[:, left] - costs[:, right])
+    for block in blocks(len(segment), min(4 * len(costs), IN_CACHE // 32)):
+        jumps = heights * _jumps(costs, sides[segment[block]])
         rates = []
         for shift in (tolerance, -tolerance):
             first, second = terms.whitened(as_rows(middle[block] + shift * aside[block]))
             rates.append(np.abs((jumps * exp(-(first**2 + second**2) / 2)).sum(axis=0)))
         bound += tolerance * np.maximum(*rates) @ np.abs(along[block])
-    return each, bound
+    return float(bound)
 
 
 def _triangles(start: list[Floats], end: list[Floats]) -> Floats:
-    """The standard normal mass of the triangles from the origin to segments, by Owen's T."""
+    """The standard normal mass of the triangles from the origin to segments, by Owen's T.
+
+    The triangle with the corners (0, 0), (h, 0) and (h, a h) has the mass arctan(a) / (2 pi) -
+    T(h, a). A segment's triangle is the difference of two of those.
+    """
     p, q = start[0] + 1j * start[1], end[0] + 1j * end[1]
     turn = np.exp(-1j * np.angle(q - p))  # lays the segment along the real axis
     height = -(p * turn).imag

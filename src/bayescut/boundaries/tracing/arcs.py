@@ -1,4 +1,4 @@
-"""Joining a mesh's crossings into arcs, and arcs into the outlines of regions."""
+"""Joining a mesh's crossings or the sides of boxes into arcs, and arcs into regions' outlines."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -125,6 +125,66 @@ def _frame(mesh: Mesh) -> Iterator[Arc]:
     classes = [*mesh.classes(_FRAME[:1]), *crossings["after"][order]]
     for ((first, start), (last, end)), code in zip(pairwise(stops), classes, strict=True):
         yield Arc(np.array([start, *_FRAME[first + 1 : last + 1], end]), int(code), OUTSIDE)
+
+
+def arcs_of_boxes(low: Spots, high: Spots, classes: Ints) -> list[Arc]:
+    """The arcs, the frame's included, of boxes that tile the unit square. Each has one class."""
+    outside = int(classes.max()) + 1  # so that here too the lower class is on the left
+    upright = _upright_sides(low, high, classes, outside)
+    # Swapping x and y makes the level sides upright. As a reflection, it also reverses them.
+    start, end, pair = _upright_sides(1j * low.conj(), 1j * high.conj(), classes, outside)
+    level = 1j * end.conj(), 1j * start.conj(), pair
+    start, end, pair = (np.concatenate(both) for both in zip(upright, level, strict=True))
+    order = np.argsort(start, kind="stable")  # a loop then begins at a corner
+    start, end, pair = start[order], end[order], pair[order]
+    following = _next_sides(start, end, pair)
+    is_upright = start.real == end.real
+    turns = (following < 0) | (is_upright != is_upright[following])
+    arcs = []
+    for chain in _chains(following):
+        sides = np.array(chain[:-1] if following[chain[-1]] >= 0 else chain)
+        left, right = divmod(int(pair[chain[0]]), outside + 1)
+        path = np.append(start[chain[0]], end[sides[turns[sides]]])
+        arcs.append(Arc(path, left, OUTSIDE if right == outside else right))
+    return arcs
+
+
+def _upright_sides(
+    low: Spots, high: Spots, classes: Ints, outside: int
+) -> tuple[Spots, Spots, Ints]:
+    """The upright segments between boxes of two classes, run with the lower class on the left.
+
+    Returns their starts, their ends, and lower class * (outside + 1) + higher class. Complex
+    numbers sort by x and then y, so the side that passes a point is the last to begin before it.
+    """
+    # The lower ends of the boxes' east and west sides. What is outside the square is one more box.
+    sides = np.append(high.real + 1j * low.imag, 0), np.append(low, 1)
+    orders = [np.argsort(side) for side in sides]
+    ordered = [side[order] for side, order in zip(sides, orders, strict=True)]
+    feet = np.sort(np.concatenate(ordered), kind="stable")
+    feet = feet[np.append(True, feet[1:] != feet[:-1])]
+    ranks = [side.searchsorted(feet, "right") - 1 for side in ordered]
+    boxes = np.array([order[rank] for order, rank in zip(orders, ranks, strict=True)])
+    west, east = np.append(classes, outside)[boxes]
+    feet, west, east, boxes = (column[..., west != east] for column in (feet, west, east, boxes))
+    tops = feet.real + 1j * np.append(high.imag, 1)[boxes].min(axis=0)
+    pair = np.minimum(west, east) * (outside + 1) + np.maximum(west, east)
+    return np.where(west < east, feet, tops), np.where(west < east, tops, feet), pair
+
+
+def _next_sides(start: Spots, end: Spots, pair: Ints) -> Ints:
+    """The segment after each of these, which are sorted by `start`; -1 where three classes meet."""
+    corners, corner = np.unique(np.concatenate([start, end]), return_inverse=True)
+    pairs, one_pair = np.tile(pair, 2), np.empty(len(corners), dtype=np.int64)
+    one_pair[corner] = pairs
+    is_junction = np.bincount(corner, pairs != one_pair[corner]) > 0
+    first, last = (
+        start.searchsorted(end).clip(max=len(end) - 1),
+        start.searchsorted(end, "right") - 1,
+    )
+    # Two segments leave a corner where two classes meet as on a chessboard. Take the left turn.
+    turns_left = ((end - start).conj() * (end - start)[first]).imag > 0
+    return np.where(is_junction[corner[len(start) :]], -1, np.where(turns_left, first, last))
 
 
 def outlines(arcs: Sequence[Arc]) -> dict[int, list[Spots]]:

@@ -49,9 +49,9 @@ def boundary(
     """Trace the curves on which a classifier's call changes. On one feature, find its `cuts`.
 
     Under a mixture, the curve between classes a and b is where log(prior_a f_a(x)) =
-    log(prior_b f_b(x)), and bounds on the densities prove that no island is missed. Anything else
-    is searched from some 22,000 evenly spread points and from its training points. Both
-    split only the squares near the boundary.
+    log(prior_b f_b(x)), and bounds on the densities prove that no island is missed. The boundary
+    of scikit-learn's trees, forests and gradient boosting is read exactly from their thresholds.
+    Anything else is searched from some 22,000 evenly spread points and from its training points.
 
     Parameters
     ----------
@@ -204,7 +204,7 @@ def _in_view(
         columns=view.columns,
         at={features[index]: value for index, value in zip(order, held.tolist(), strict=False)},
         window=((left, right), (bottom, top)),
-        tolerance=traced.tolerance,
+        tolerance=max(tolerance, traced.tolerance),
         complete=traced.complete,
         notes=(*whole.notes, *notes),
         points=labelled,
@@ -252,9 +252,7 @@ def _confined(classifier: Classifier, plane: Plane) -> Classifier:
 def _by_margins(classifier: Classifier) -> Classifier:
     margin = classifier.margin
     assert margin is not None
-    return replace(
-        classifier, call=lambda points: np.searchsorted([-1, 1], margin(points)), scores=margin
-    )
+    return classifier.deciding(lambda points: np.searchsorted([-1, 1], margin(points)), margin)
 
 
 def _strays(classifier: Classifier, view: View, given: Floats) -> Bools | None:

@@ -11,6 +11,7 @@ import numpy as np
 from bayescut.boundaries.models.arrays import label_order
 from bayescut.boundaries.tracing import estimators
 from bayescut.boundaries.tracing.answers import Answers, least_cost_rule
+from bayescut.boundaries.tracing.trees import Trees
 from bayescut.core.blocks import blocks
 from bayescut.core.errors import Argument, InputError, between
 from bayescut.core.types import Bools, Floats, Ints, Label
@@ -24,14 +25,32 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """`call` gives an index into `classes` for each row. What is not known is None.
+    """Anything that classifies points, with what is known of it. What is not known is None.
 
-    With a `truth`, the call is the one of least expected cost under it and `costs`, and `mixture`
-    is that model if it is Gaussian. A function's `classes` and `notes` fill as it is asked. The
-    call is constant between the `thresholds` of each feature, and in each convex region where
-    `cells` gives one row. `margin` is a two-class decision function, and `is_possible` tells where
-    the true model has any density. `kind` is that of an estimator, which `is_named` once its calls
-    have been matched to labels. A result puts `prefix` before each class.
+    Attributes
+    ----------
+    call, classes
+        `call` gives an index into `classes` for each row. A function's `classes` and `notes` fill
+        as it is asked.
+    scores, probabilities, margin
+        Any numbers that lie behind the classes; P(class | x); and a two-class decision function.
+    landmarks, extent, medians
+        Points near which a small region is likely; each feature's range; and each one's median.
+    truth, mixture, costs
+        With a `truth`, the predicted class is the one of least expected cost under it and `costs`.
+        `mixture` is that model if it is Gaussian.
+    is_possible
+        Where the true model has any density.
+    trees
+        The decision trees that it is made of.
+    cells
+        Gives equal rows only to points in one convex region of one class.
+    answers
+        How a plain function's answers are read.
+    kind, is_named
+        The kind of estimator, and whether its predictions have been matched to labels.
+    prefix
+        What a result puts before each class, such as "cluster ".
     """
 
     call: Callable[[Floats], Ints]
@@ -43,7 +62,7 @@ class Classifier:
     extent: Floats | None = None
     mixture: "Mixture | None" = None
     costs: Floats | None = None
-    thresholds: list[Floats] | None = None
+    trees: Trees | None = None
     cells: Callable[[Floats], Ints] | None = None
     answers: Answers | None = None
     notes: Sequence[str] = ()
@@ -70,6 +89,16 @@ class Classifier:
 
     def _prefixed(self, labels: Sequence[Label]) -> list[Label]:
         return [f"{self.prefix}{label}" if self.prefix else label for label in labels]
+
+    def deciding(
+        self,
+        call: Callable[[Floats], Ints],
+        scores: Callable[[Floats], Floats],
+        costs: Floats | None = None,
+    ) -> "Classifier":
+        """This one with another rule on its `scores`: that of least expected `costs`, if given."""
+        trees = self.trees and self.trees.with_costs(costs)
+        return replace(self, call=call, scores=scores, costs=costs, trees=trees)
 
     def decide(self, points: Floats) -> Ints:
         parts = [self.call(points[block]) for block in blocks(len(points))]
@@ -121,14 +150,10 @@ def as_classifier(
         raise InputError(f"costs and level need probabilities, and this has no predict_proba.{fix}")
     probabilities = classifier.probabilities
     matrix, calls, note = least_cost_rule(classifier.classes, costs, level, positive)
-    return replace(
-        classifier,
-        call=lambda points: (probabilities(points) @ matrix).argmin(axis=1),
-        scores=probabilities,
-        classes=calls,
-        costs=matrix,
-        notes=[note],
+    cheapest = classifier.deciding(
+        lambda points: (probabilities(points) @ matrix).argmin(axis=1), probabilities, matrix
     )
+    return replace(cheapest, classes=calls, notes=[note])
 
 
 def cut_at(classifier: Classifier, level: float) -> Classifier:
@@ -143,7 +168,7 @@ def cut_at(classifier: Classifier, level: float) -> Classifier:
         return (values > level).astype(np.int64)
 
     note = f"The second class is where the {what} is above {level:g}."
-    return replace(classifier, call=call, scores=margin, notes=[note])
+    return replace(classifier.deciding(call, margin), notes=[note])
 
 
 def _from_model(model: "Model") -> Classifier:
@@ -209,7 +234,7 @@ def _from_estimator(estimator: Any, kind: str) -> Classifier:
         probabilities if kind == "classifier" else None,
         estimators.features_of(estimator),
         estimators.training_points(estimator),
-        thresholds=estimators.tree_thresholds(estimator),
+        trees=estimators.trees_of(estimator),
         cells=estimators.neighbour_sets(estimator),
         margin=margin,
         kind=kind,

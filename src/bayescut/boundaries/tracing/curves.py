@@ -70,7 +70,7 @@ class Boundary(Result):
     tolerance
         How far the polylines may be from the boundary, as a share of the window's side.
     complete
-        Whether it is proved that no region is missing, as it is for a mixture.
+        Whether it is proved that no region is missing, as it is for a mixture and for trees.
     points
         The labelled points that were given, which `plot` draws.
     strays

@@ -1,4 +1,4 @@
-"""Reading a fitted scikit-learn estimator's kind, classes, training points and thresholds."""
+"""Reading a fitted scikit-learn estimator's kind, classes, training points and trees."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bayescut.boundaries.models.arrays import default_names
+from bayescut.boundaries.tracing.trees import Trees, of_boosting, of_forest
 from bayescut.core.errors import InputError
 from bayescut.core.types import Floats, Ints, Label
 
@@ -16,7 +17,6 @@ _CENTRES = ("means_", "theta_", "centroids_", "cluster_centers_")
 _POINTS = ("_fit_X", "X_train_", "X_fit_", "X_", "support_vectors_", *_CENTRES)
 _WRAPPED = ("best_estimator_", "estimator_", "base_estimator_")
 _MOST_TREES = 32
-_FORESTS = ("RandomForestClassifier", "ExtraTreesClassifier", "GradientBoostingClassifier")
 _AFFINE = ("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler")
 _KINDS = {name: name for name in ("classifier", "regressor", "clusterer")}
 _KINDS |= {"outlierdetector": "outlier detector", "densityestimator": "clusterer"}
@@ -87,33 +87,43 @@ def asking(estimator: Any, method: str) -> Callable[[Floats], Any] | None:
     return lambda points: ask(as_frame(points.astype(dtype, copy=False)).to_native())
 
 
-def tree_thresholds(estimator: Any) -> list[Floats] | None:
-    """Each feature's sorted thresholds, for a classifier that is constant between them."""
-    if _is_a(estimator, "DecisionTreeClassifier", "ExtraTreeClassifier"):
-        trees = [estimator.tree_]
-    elif _is_a(estimator, *_FORESTS) and getattr(estimator, "init", None) is None:
-        trees = [member.tree_ for member in np.ravel(estimator.estimators_)]
-    else:
-        return None
-    features = np.concatenate([tree.feature for tree in trees])
-    cuts = np.concatenate([tree.threshold for tree in trees])
-    features[np.isinf(cuts)] = -1  # these only split off missing values
-    return [np.unique(cuts[features == feature]) for feature in range(estimator.n_features_in_)]
+def trees_of(estimator: Any) -> Trees | None:
+    """The trees of a tree, a forest or gradient boosting, behind any scalers."""
+    last, scale = _behind_scalers(estimator)
+    if _is_a(last, "DecisionTreeClassifier", "ExtraTreeClassifier"):
+        return of_forest([last], scale)
+    if _is_a(last, "RandomForestClassifier", "ExtraTreesClassifier"):
+        return of_forest(last.estimators_, scale)
+    # A model to start from, or a categorical feature, is not a split at a threshold.
+    if (_is_a(last, "GradientBoostingClassifier") and last.init is None) or (
+        _is_a(last, "HistGradientBoostingClassifier") and last.is_categorical_ is None
+    ):
+        score: Any = asking(estimator, "decision_function")
+        return of_boosting(last, scale, score)
+    return None
 
 
 def neighbour_sets(estimator: Any) -> Callable[[Floats], Ints] | None:
-    """Each point's voters, where the points that share them have one call and a convex region."""
-    is_pipeline = _is_a(estimator, "Pipeline")
-    *scalers, last = [step for _, step in estimator.steps] if is_pipeline else [estimator]
+    """Each point's nearest neighbours, where the points that share them form one convex region."""
+    last, scale = _behind_scalers(estimator)
     if not (
         _is_a(last, "KNeighborsClassifier")
         and (last.weights, last.effective_metric_) == ("uniform", "euclidean")
-        and all(_is_a(step, *_AFFINE) and not getattr(step, "clip", False) for step in scalers)
     ):
         return None
-    search: Any = last.kneighbors if scalers else asking(last, "kneighbors")
-    scale: Any = asking(estimator[:-1], "transform") if scalers else np.asarray
+    search: Any = asking(last, "kneighbors")
     return lambda points: np.sort(search(scale(points))[1], axis=1)
+
+
+def _behind_scalers(estimator: Any) -> tuple[Any, Callable[[Floats], Floats]]:
+    """A pipeline's last step and its input, if the others only shift and stretch each feature."""
+    if not _is_a(estimator, "Pipeline"):
+        return estimator, np.asarray
+    *scalers, last = [step for _, step in estimator.steps]
+    if not all(_is_a(step, *_AFFINE) and not getattr(step, "clip", False) for step in scalers):
+        return estimator, np.asarray
+    transform: Any = asking(estimator[:-1], "transform") if scalers else np.asarray
+    return last, lambda points: np.asarray(transform(points))
 
 
 def _is_a(estimator: Any, *names: str) -> bool:

@@ -21,20 +21,20 @@ _CROSSING = np.dtype(
 
 
 class Memory:
-    """Asks `decide` about one spot for each distinct key, and never again for that key."""
+    """Asks `decide` about each distinct spot once, and remembers the answer."""
 
     def __init__(self, decide: Callable[[Spots], Ints]) -> None:
         self._decide = decide
         self._keys: Spots = np.array([np.inf + 0j])  # sorted, and closed by one past all others
         self._answers: Ints = np.array([OUTSIDE])
 
-    def __call__(self, spots: Spots, keys: Spots) -> Ints:
-        distinct, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    def __call__(self, spots: Spots) -> Ints:
+        distinct, inverse = np.unique(spots, return_inverse=True)
         places = np.searchsorted(self._keys, distinct)
         answers = self._answers[places]
         new = self._keys[places] != distinct
         if new.any():
-            answers[new] = self._decide(spots[first[new]])
+            answers[new] = self._decide(distinct[new])
             self._keys = np.insert(self._keys, places[new], distinct[new])
             self._answers = np.insert(self._answers, places[new], answers[new])
         return answers[inverse]
@@ -51,7 +51,7 @@ class Mesh:
 
     def classes(self, spots: Spots) -> Ints:
         """The class at each spot. No spot is asked twice, so a tie cannot fall both ways."""
-        return self._memory(spots.ravel(), spots.ravel()).reshape(spots.shape)
+        return self._memory(spots.ravel()).reshape(spots.shape)
 
     def corners(self, leaves: Ints) -> Spots:
         return np.asarray(self.tree.corner[leaves, None] + self.tree.size[leaves, None] * _CORNERS)

@@ -1,7 +1,6 @@
 """The window as the unit square, and tracing a classifier over it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +8,9 @@ import numpy as np
 from bayescut.boundaries.models.gaussians import Gaussians
 from bayescut.boundaries.tracing.arcs import Arc
 from bayescut.boundaries.tracing.bounds import trace_mixture
+from bayescut.boundaries.tracing.boxes import trace_trees
 from bayescut.boundaries.tracing.classifiers import Classifier
-from bayescut.boundaries.tracing.mesh import Memory
-from bayescut.boundaries.tracing.probed import SCATTER, Effort, Prober
+from bayescut.boundaries.tracing.probed import Effort, Prober
 from bayescut.boundaries.tracing.quadtree import Spots, as_rows, as_spots
 from bayescut.core.types import Floats, Ints
 
@@ -47,6 +46,11 @@ class Plane:
         reach = np.abs(self.origin) + np.abs(self.basis).sum(axis=1)
         return float(8 * (np.spacing(reach) / np.diagonal(self.basis)).max())
 
+    def upright(self) -> "Plane":
+        """The least window around this one whose sides follow the features' axes."""
+        corners = self.coordinates(np.array([0, 1, 1j, 1 + 1j]))
+        return replace(self, origin=corners.min(axis=0), basis=np.diag(np.ptp(corners, axis=0)))
+
     def seeds(self, points: Floats | None) -> Spots:
         """The spots nearest to rows of all the features, thinned if many. A NaN is anywhere."""
         if points is None:
@@ -72,7 +76,7 @@ class Trace(NamedTuple):
 def trace(
     classifier: Classifier, plane: Plane, tolerance: float, seeds: Spots, effort: Effort
 ) -> Trace:
-    """Trace a classifier's boundary, by bounds for a mixture and by probing otherwise."""
+    """Trace a classifier's boundary, by bounds for a mixture or trees, and by probing otherwise."""
     tolerance = max(tolerance, plane.resolution)
     mixture, costs = classifier.mixture, classifier.costs
     if mixture is not None and costs is not None:
@@ -83,42 +87,21 @@ def trace(
 
         arcs = trace_mixture(carried, tolerance, effort.squares)
         return Trace(arcs, tolerance, complete=True, smooth=True)
-    cells = classifier.cells
-    prober = Prober(
-        _deciding(classifier, plane),
-        lambda spots: classifier.scores(plane.points(spots)),
-        None if cells is None else lambda spots: cells(plane.points(spots)),
-        np.concatenate([seeds, plane.seeds(classifier.landmarks), _boxes(classifier, plane)]),
-        tolerance,
-        effort,
-    )
-    return Trace(prober.arcs(), tolerance, complete=False, smooth=bool(prober.is_smooth))
-
-
-def _deciding(classifier: Classifier, plane: Plane) -> Callable[[Spots], Ints]:
-    """The call at each spot. Trees are asked once for each box between their thresholds."""
 
     def decide(spots: Spots) -> Ints:
         return classifier.decide(plane.points(spots))
 
-    if classifier.thresholds is None:
-        return decide
-    across, up = (classifier.thresholds[feature] for feature in plane.order[-2:])
-    memory = Memory(decide)
-
-    def by_box(spots: Spots) -> Ints:
-        x, y = plane.coordinates(spots).astype(np.float32).T  # as the trees round them
-        return memory(spots, across.searchsorted(x) + 1j * up.searchsorted(y))
-
-    return by_box
-
-
-def _boxes(classifier: Classifier, plane: Plane) -> Spots:
-    """Spots spread evenly over the boxes between trees' thresholds, where islands are smallest."""
-    if classifier.thresholds is None:
-        return plane.seeds(None)
-    points = np.full((len(SCATTER), len(plane.order)), np.nan)
-    for feature, shares in zip(plane.order[-2:], as_rows(SCATTER).T, strict=True):
-        if len(cuts := classifier.thresholds[feature]):
-            points[:, feature] = np.interp(shares, np.linspace(0, 1, len(cuts)), cuts)
-    return plane.seeds(points)
+    if (trees := classifier.trees) and not plane.basis[1, 0]:  # their splits follow the axes
+        corners, free = plane.points(np.array([0, 1 + 1j])), plane.order[-2:]
+        arcs, exact = trace_trees(trees, decide, corners, free, tolerance, effort.squares)
+        return Trace(arcs, plane.resolution if exact else tolerance, complete=exact, smooth=False)
+    cells = classifier.cells
+    prober = Prober(
+        decide,
+        lambda spots: classifier.scores(plane.points(spots)),
+        None if cells is None else lambda spots: cells(plane.points(spots)),
+        np.concatenate([seeds, plane.seeds(classifier.landmarks)]),
+        tolerance,
+        effort,
+    )
+    return Trace(prober.arcs(), tolerance, complete=False, smooth=bool(prober.is_smooth))

@@ -19,6 +19,12 @@ class TooIntricateError(InputError):
     """The boundary needs more squares than it may have."""
 
 
+TOO_INTRICATE = (
+    "The boundary is too intricate to trace. Give a larger tolerance or a smaller window, and "
+    "check that the classifier does not answer at random."
+)
+
+
 class Quadtree:
     """A grid of `side` squares a side. A square is an index into `corner`, `size` and `child`."""
 
@@ -39,10 +45,7 @@ class Quadtree:
         """Split distinct leaves, and return the new ones."""
         new = np.arange(len(self), len(self) + 4 * len(leaves))
         if len(self) + len(new) > self.most:
-            raise TooIntricateError(
-                "The boundary is too intricate to trace. Give a larger tolerance or a smaller "
-                "window, and check that the classifier does not answer at random."
-            )
+            raise TooIntricateError(TOO_INTRICATE)
         half = self.size[leaves] / 2
         corners = self.corner[leaves, None] + half[:, None] * _QUARTERS
         self.child[leaves] = new[::4]

@@ -82,7 +82,7 @@ class View:
         extent = None
         if classifier.truth and marks is not None:
             extent = np.quantile(marks, [0.003, 0.997], axis=0).T
-        flat = replace(classifier, landmarks=marks, extent=extent, mixture=None, thresholds=None)
+        flat = replace(classifier, landmarks=marks, extent=extent, mixture=None, trees=None)
         return replace(flat, **functions), self.order, self.held
 
 
