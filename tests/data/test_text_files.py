@@ -320,3 +320,12 @@ def test_a_matrix_as_r_writes_it(save):
     matrix = load_matrix(save('"s1" "s2"\n"gene a" 1.5 2\n"gene b" 3 4\n'), in_rows=True)
     assert (matrix.names, matrix.samples) == (("gene a", "gene b"), ("s1", "s2"))
     assert matrix.values.tolist() == [[1.5, 3], [2, 4]]
+
+
+def test_line_ends_are_counted_across_blocks(monkeypatch):
+    monkeypatch.setattr(delimited, "IN_CACHE", 1)
+    rng = np.random.default_rng(0)
+    for size in range(60):
+        content = bytes(rng.choice(list(b"\r\na"), size).tolist())
+        bare = content.count(b"\r") - content.count(b"\r\n")
+        assert delimited._line_ends(content) == (content.count(b"\n"), bare)

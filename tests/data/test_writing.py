@@ -33,6 +33,18 @@ def test_formulas_are_neutralised_and_numbers_are_not(tmp_path):
     assert set(numbers[1:]) == {"-1.5"}
 
 
+@pytest.mark.parametrize("rows", [3, 100_001])
+def test_one_formula_among_plain_cells_is_neutralised(tmp_path, rows):
+    risky = ["=1", "@a", "+a", "-1-a", "\t1", " -a", "\u00a0=a", "\u3000@a"]
+    names = ["*", "^.*$", *"abcdef"]  # polars reads the first two as patterns
+    plain = pl.Series(["-1.5", "ill", "7"]).gather(np.arange(rows) % 3)
+    columns = [plain.clone().scatter(rows - 1, cell) for cell in risky]
+    write_table(dict(zip(names, columns, strict=True)), tmp_path / "out.csv")
+    _, first, *_, last = (tmp_path / "out.csv").read_text("utf-8").removesuffix("\n").split("\n")
+    assert first.split(",") == ["-1.5"] * 8
+    assert last.split(",") == ["'" + cell for cell in risky]
+
+
 def test_nothing_is_lost(save, tmp_path):
     path = save("kept")
     with pytest.raises(InputError, match="is an input"):

@@ -17,6 +17,7 @@ from bayescut.io import tables
 from bayescut.io.account import Account
 from bayescut.io.columns import Column, same_length
 from bayescut.io.datatable import DataTable
+from bayescut.io.distinct import Codes
 from bayescut.io.inputs import column_values, feature_roles
 from bayescut.io.records import Values
 from bayescut.rules.panel import PanelRule
@@ -44,7 +45,7 @@ class Classified:
     cells: Values
     cut_column: Column
     classes: Sequence[Label]
-    codes: Ints
+    codes: Codes
     account: Account
 
     @classmethod
@@ -68,7 +69,7 @@ class Classified:
 
     @property
     def counts(self) -> dict[Label, int]:
-        counts = np.bincount(self.codes + 1, minlength=len(self.classes) + 1)[1:].tolist()
+        counts = (int(np.count_nonzero(self.codes == code)) for code in range(len(self.classes)))
         return dict(zip(self.classes, counts, strict=True))
 
     @property
@@ -126,9 +127,9 @@ def _read_features(
     return columns, list(map(column_values, columns, grades))
 
 
-def _by_rule(rule: Rule, cells: Values, account: Account) -> tuple[Sequence[Label], Ints]:
+def _by_rule(rule: Rule, cells: Values, account: Account) -> tuple[Sequence[Label], Codes]:
     """The classes, and each row's index into them, which is -1 where it has none."""
-    codes = rule.classify(cells).astype(np.int64)
+    codes = rule.classify(cells)
     account.drop(_STRADDLES, codes < 0)
     if account.keep is not None:
         codes[~account.keep] = -1
@@ -137,7 +138,7 @@ def _by_rule(rule: Rule, cells: Values, account: Account) -> tuple[Sequence[Labe
 
 def _by_model(
     classifier: Any, found: list[Values], account: Account
-) -> tuple[Sequence[Label], Ints]:
+) -> tuple[Sequence[Label], Codes]:
     for cells in found:
         account.drop("past a detection limit", cells.low < cells.high)
         account.drop("infinite value", np.isinf(cells.values))
@@ -163,7 +164,7 @@ def _probabilities(model: Model, found: list[Values], known: Bools) -> Floats:
     return shares
 
 
-def _labels(classes: Sequence[Label], codes: Ints) -> "pl.Series":
+def _labels(classes: Sequence[Label], codes: Codes) -> "pl.Series":
     import polars as pl
 
     mixed = len(set(map(type, classes))) > 1

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from bayescut.core.errors import Argument, InputError
 from bayescut.core.types import Bools
 from bayescut.io.kinds import SURVIVAL
 from bayescut.io.options import File, file_option
+
+if TYPE_CHECKING:
+    import polars as pl
 
 # What means "missing" in any column, in lower case. Numbers have a few more.
 MISSING = frozenset(
@@ -22,6 +25,7 @@ MISSING = frozenset(
 )
 # Spaces of every kind, padding and the apostrophe that keeps a cell from being a formula.
 _STRAY = re.compile(r"^[\s\0\ufeff\u200b]+|[\s\0\ufeff\u200b]+$|^'(?=[=+@-])")
+_MANY_ROWS = 100_000
 
 
 @dataclass(frozen=True)
@@ -139,6 +143,12 @@ def is_pandas(value: object) -> bool:
 def is_polars_series(value: object) -> bool:
     """Whether a value is a polars series, told without the cost of importing polars."""
     return hasattr(type(value), "to_physical")
+
+
+def evaluated(frame: "pl.DataFrame", expression: "pl.Expr") -> "pl.DataFrame":
+    """`frame.select`, by the engine that shares a long column's rows among polars' threads."""
+    engine: Any = "streaming" if frame.height > _MANY_ROWS else "in-memory"
+    return frame.lazy().select(expression).collect(engine=engine)
 
 
 def as_column(given: Any, name: str) -> Column:

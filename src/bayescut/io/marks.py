@@ -16,7 +16,7 @@ import numpy as np
 
 from bayescut.core.errors import InputError
 from bayescut.core.types import Bools, Floats
-from bayescut.io.columns import Column
+from bayescut.io.columns import Column, evaluated
 from bayescut.io.options import file_option
 
 if TYPE_CHECKING:
@@ -68,7 +68,13 @@ def assumed_mark(column: Column, text: "Series", typed: Floats | None) -> tuple[
     origin, mark = column.origin, column.origin.mark
     if mark and not (origin.file and origin.file.decimal) and _may_be_thousands(text, mark, typed):
         return replace(column, origin=replace(origin, decimal=None)), None
-    return column, None if mark == "," and text.str.contains(".", literal=True).any() else mark
+    return column, None if mark == "," and _has_point(text) else mark
+
+
+def _has_point(text: "Series") -> bool:
+    import polars as pl
+
+    return bool(evaluated(text.to_frame(), pl.first().str.contains(".", literal=True).any()).item())
 
 
 def _may_be_thousands(text: "Series", mark: str, typed: Floats | None) -> bool:

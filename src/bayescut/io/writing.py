@@ -1,13 +1,13 @@
 """Writing a table for a spreadsheet or another program."""
 
-import codecs
 import datetime as dt
 import io
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import IO, Any
 
 import numpy as np
 import polars as pl
@@ -17,7 +17,7 @@ from bayescut.core.errors import InputError
 from bayescut.core.output import whole_file
 from bayescut.core.progress import track
 from bayescut.core.types import FilePath
-from bayescut.io.columns import cell_name, is_null, same_length
+from bayescut.io.columns import cell_name, evaluated, is_null, same_length
 from bayescut.io.datatable import DataTable
 from bayescut.io.tables import open_table, unique_names
 
@@ -46,24 +46,43 @@ def write_table(table: Any, path: FilePath, inputs: Iterable[FilePath | None] = 
         else:
             kept = table.separator if table.separator in (";", "|") else ","
             with scratch.open("wb") as stream:
-                stream.writelines(text_blocks(table, "\t" if suffix == ".tsv" else kept))
+                for write in _writers(table, "\t" if suffix == ".tsv" else kept):
+                    write(stream)
 
 
 def text_blocks(table: DataTable, separator: str) -> Iterator[bytes]:
-    """A table as UTF-8 text, under its own names even if they are empty or repeat."""
+    """A table as UTF-8 text, a few rows at a time."""
+    for write in _writers(table, separator):
+        write(block := io.BytesIO())
+        yield block.getvalue()
+
+
+def _writers(table: DataTable, separator: str) -> Iterator[Callable[[IO[bytes]], None]]:
+    """What writes the table's own names, even if they are empty or repeat, and then each block."""
     frame = as_polars(table, for_text=True)
     for name, dtype in frame.schema.items():
         if dtype.is_nested() or dtype in (pl.Binary, pl.Object):
             raise InputError(f"Cannot write the column {name!r} ({dtype}) as text. Use .parquet.")
-    names = pl.Series([name or None for name in table.names], dtype=pl.String)
-    step = max(IN_MEMORY // frame.width, 1000)
-    parts = [names.to_frame().transpose(), *frame.iter_slices(step)]
-    if table.bom:
-        yield codecs.BOM_UTF8
+    write = partial(pl.DataFrame.write_csv, separator=separator, include_header=False)
+    names = _inert(pl.Series([name or None for name in table.names], dtype=pl.String))
+    yield partial(write, names.to_frame().transpose(), include_bom=table.bom)
+    plain = _plain_columns(frame)
+    parts = list(frame.iter_slices(max(IN_MEMORY // frame.width, 1000)))
     for part in track(parts, len(parts), "Writing"):
-        safe = pl.DataFrame([_shown(cells) for cells in part])
-        safe.write_csv(block := io.BytesIO(), separator=separator, include_header=False)
-        yield block.getvalue()
+        shown = [cells if cells.name in plain else _shown(cells) for cells in part]
+        yield partial(write, pl.DataFrame(shown))
+
+
+def _plain_columns(frame: pl.DataFrame) -> set[str]:
+    """The columns of text in which each cell is a number, or starts with an ASCII letter or digit.
+
+    These hold no formula, which comparisons show several times faster than a pattern does.
+    """
+    cells = pl.col(pl.String)
+    is_letter = cells.is_between(pl.lit("A"), pl.lit("\x7f"))
+    is_digit = cells.is_between(pl.lit("0"), pl.lit(":"))
+    others = cells.filter(~is_letter & ~is_digit).cast(pl.Float64, strict=False).null_count()
+    return {count.name for count in evaluated(frame, others) if not count.item()}
 
 
 def _shown(cells: pl.Series) -> pl.Series:

@@ -8,7 +8,7 @@ import polars as pl
 
 from bayescut.core.errors import InputError
 from bayescut.core.types import Bools, Floats
-from bayescut.io.columns import MISSING, Column
+from bayescut.io.columns import MISSING, Column, evaluated
 from bayescut.io.marks import assumed_mark, read_decimals
 from bayescut.io.records import Numbers
 
@@ -48,8 +48,7 @@ def read_text(
 def plain_numbers(text: pl.Series, mark: str) -> pl.Series:
     """The cells that are plain numbers with this decimal mark, and null for the others."""
     cells = pl.first() if mark == "." else pl.first().str.replace(",", ".", literal=True)
-    query = text.to_frame().lazy().select(cells.cast(pl.Float64, strict=False))
-    return query.collect(engine="streaming" if len(text) > 100_000 else "in-memory").to_series()
+    return evaluated(text.to_frame(), cells.cast(pl.Float64, strict=False)).to_series()
 
 
 def _put(whole: Any, where: Any, part: Any) -> Any:
