@@ -32,6 +32,23 @@ def benefit() -> Figure:
     return figure
 
 
+def tracing() -> Figure:
+    model = bc.esl_mixture(rng=1)
+    X, y = model.sample(100, rng=0)
+    best = bc.boundary(model, window=((-4, 5), (-3, 4)))
+    ax = bc.boundary(SVC().fit(X, y), best, points=(X, y)).plot(label="SVM")
+    return best.plot(ax, label="Bayes boundary").figure
+
+
+def learning() -> Figure:
+    classifiers, model = ["lda", bc.Knn(5), SVC()], bc.esl_mixture(rng=1)
+    return bc.learning_curve(classifiers, model, sizes=[20, 80, 320], repeats=10).plot().figure
+
+
+def fitted() -> Figure:
+    return bc.fit_boundary(["radius", "texture"], "diagnosis", data=WDBC["data"]).plot().figure
+
+
 def figures() -> dict[str, Figure]:
     return {
         "front-page": front_page(),
@@ -39,9 +56,12 @@ def figures() -> dict[str, Figure]:
         "methods": bc.compare("area", "diagnosis", **WDBC).plot().figure,
         "risk-groups": bc.cutpoint("marker", DEATH, data=COHORT).plot(kind="overview").figure,
         "densities": bc.Distributions({"a": stats.t(3), "b": stats.t(3, loc=2)}).plot().figure,
-        "learning": bc.learning_curve(["lda", bc.Knn(5), SVC()], bc.esl_mixture(1)).plot().figure,
+        "learning": learning(),
         "benefit": benefit(),
-        "lesson": bc.lesson(bc.esl_mixture(rng=0), rng=0).plot().figure,
+        "draw": bc.simulate(1, rng=1).draws[0].plot().figure,
+        "tracing": tracing(),
+        "fitted": fitted(),
+        "lesson": bc.simulate(1, lesson=True, rng=0).draws[0].lesson.plot().figure,
     }
 
 
