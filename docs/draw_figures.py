@@ -50,8 +50,19 @@ def fitted() -> Figure:
 
 
 def figures() -> dict[str, Figure]:
+    radius = bc.cutpoint("radius", "diagnosis", **WDBC, grey_zone=(0.95, 0.9))
+    rare = bc.cutpoint("radius", "diagnosis", **WDBC, prevalence=0.1)
+    markers = bc.compare_markers(["concave_points", "radius"], "diagnosis", **WDBC)
+    fibrosis = bc.Ordered("fibrosis", order=["none", "mild", "severe"])
+    stages, trial = (DOCS.parent / "examples" / name for name in ("stages.csv", "trial.csv"))
     return {
+        "stages": bc.cutpoint("stiffness", fibrosis, data=stages).plot().figure,
+        "continuous": bc.cutpoint("vitamin_d", bc.Continuous("pain"), data=trial).plot().figure,
         "front-page": front_page(),
+        "cutpoint": radius.plot().figure,
+        "grey-zone": radius.plot(kind="grey-zone").figure,
+        "decision": rare.decision_curve().plot().figure,
+        "markers": markers.plot().figure,
         "overview": bc.cutpoint("radius", "diagnosis", **WDBC).plot(kind="overview").figure,
         "methods": bc.compare("area", "diagnosis", **WDBC).plot().figure,
         "risk-groups": bc.cutpoint("marker", DEATH, data=COHORT).plot(kind="overview").figure,
