@@ -7,8 +7,13 @@ from pathlib import Path
 
 import pytest
 
+import bayescut as bc
+import bayescut.sklearn
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+README = PAGES[0].read_text(encoding="utf-8")
+QUESTIONS = [ROOT / name for name in re.findall(r"\? \|.*\((docs/.*\.md)\) \|", README)]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -64,3 +69,24 @@ def test_links_lead_somewhere(page):
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             slugs = [re.sub(r"[^\w\- ]", "", line.lower()).replace(" ", "-") for line in headings]
             assert anchor in slugs
+
+
+@pytest.mark.parametrize("page", QUESTIONS, ids=name_of)
+def test_a_question_opens_with_an_example_and_its_output(page):
+    kinds = [kind for kind, _ in blocks(page)]
+    in_a_browser = blocks(page)[0][1].startswith("bayescut app")
+    assert in_a_browser or kinds[:2] in (["sh", "console"], ["python", "console"])
+
+
+def test_the_reference_has_every_public_name():
+    text = (ROOT / "docs" / "reference" / "api.md").read_text(encoding="utf-8")
+    names = [*bc.__all__, *(f"sklearn.{name}" for name in bayescut.sklearn.__all__)]
+    assert [name for name in names if not re.search(rf":: bayescut\.{name}\b", text)] == []
+
+
+def test_every_flag_that_the_manual_names_exists(cli):
+    names = re.findall(r"^│ ([a-z-]+)  ", cli("--help").out, re.MULTILINE)
+    flag = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
+    known = {found for name in names for found in flag.findall(cli(name, "--help").out)}
+    named = {found for page in PAGES for found in flag.findall(page.read_text(encoding="utf-8"))}
+    assert named - known == {"--help", "--quick"}  # the second is the benchmarks'

@@ -50,7 +50,7 @@ if TYPE_CHECKING:
     from bayescut.outcomes.binary.table import TwoByTwo as TwoByTwo
     from bayescut.rules.rule import Rule as Rule
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # A name's module loads on first use, so that a command pays only for what it runs.
 _HOMES = {
