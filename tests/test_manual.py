@@ -44,7 +44,6 @@ def has_examples(page):
 @pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=name_of)
 def test_examples_run(page, cli, capsys, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    shutil.copy(ROOT / "examples" / "wdbc.csv", tmp_path)
     monkeypatch.chdir(tmp_path)
     names, printed = {}, ""
     for kind, code in blocks(page):
@@ -89,4 +88,4 @@ def test_every_flag_that_the_manual_names_exists(cli):
     flag = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
     known = {found for name in names for found in flag.findall(cli(name, "--help").out)}
     named = {found for page in PAGES for found in flag.findall(page.read_text(encoding="utf-8"))}
-    assert named - known == {"--help", "--quick"}  # the second is the benchmarks'
+    assert named - known == {"--host", "--quick"}  # of Dask, and of the benchmarks
