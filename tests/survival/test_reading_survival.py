@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bayescut as bc
-from bayescut.io.inputs import load_survival
+from bayescut.io.inputs import load_scored
 
 X, TIME, STATUS = [1, 2, 3, 4], [4, 3, 2, 1], [0, 1, 0, 1]
 DATES = [date(2020, 1, day) for day in TIME]
@@ -21,7 +21,7 @@ DATES = [date(2020, 1, day) for day in TIME]
 def test_every_row_is_used_or_counted(rows):
     rows = [(1, 1, 1), *rows]
     x, time, status = zip(*rows, strict=True)
-    feature, follow_up = load_survival(x, bc.Survival(time, status))
+    feature, follow_up = load_scored(x, bc.Survival(time, status))
     whole = [row for row in rows if None not in row]
     assert list(zip(feature.values, follow_up.time, follow_up.event, strict=True)) == whole
     assert feature.rows.used + sum(feature.rows.dropped.values()) == feature.rows.read == len(rows)
@@ -33,7 +33,7 @@ def test_each_status_has_its_meaning():
     y = bc.Survival(
         TIME, status, "died", competing="transplant", censored=["lost", "alive"], horizon=4
     )
-    _, found = load_survival(X, y)
+    _, found = load_scored(X, y)
     assert found.cases.tolist() == [True, False, False, False]
     assert found.unknown.tolist() == [False, True, True, False]
     assert found.competing.tolist() == [False, False, False, True]
@@ -41,20 +41,20 @@ def test_each_status_has_its_meaning():
 
 
 def test_a_competing_event_may_be_only_on_rows_that_are_left_out():
-    _, found = load_survival([1, 2, 3, None], bc.Survival(TIME, [0, 1, 0, 2], 1, competing=2))
+    _, found = load_scored([1, 2, 3, None], bc.Survival(TIME, [0, 1, 0, 2], 1, competing=2))
     assert not found.competing.any()
 
 
 def test_a_status_that_may_mark_the_censored_rows_is_pointed_out():
     table = {"x": X, "months": TIME, "CNSR": STATUS}
-    feature, found = load_survival("x", bc.Survival("months", "CNSR", horizon=3), data=table)
+    feature, found = load_scored("x", bc.Survival("months", "CNSR", horizon=3), data=table)
     assert "'CNSR' = 1 was taken as the event" in feature.notes[0]
     assert found.classes == ("event by 3 months", "no event by 3 months")
-    assert not load_survival("x", bc.Survival("months", "CNSR", 0), data=table)[0].notes
+    assert not load_scored("x", bc.Survival("months", "CNSR", 0), data=table)[0].notes
 
 
 def test_rows_that_are_never_at_risk_are_counted():
-    feature, found = load_survival(X, bc.Survival(TIME, STATUS, entry=[0, 1, 2, None]))
+    feature, found = load_scored(X, bc.Survival(TIME, STATUS, entry=[0, 1, 2, None]))
     assert feature.rows.dropped == {"missing entry": 1, "no time at risk after entry": 1}
     assert found.entry.tolist() == [0, 1]
 
@@ -62,7 +62,7 @@ def test_rows_that_are_never_at_risk_are_counted():
 @pytest.mark.parametrize("container", [list, pd.Series, pl.Series])
 def test_time_differences_are_read_in_days(container):
     time = container([timedelta(hours=36), timedelta(days=2), None, timedelta(0)])
-    feature, found = load_survival(X, bc.Survival(time, STATUS))
+    feature, found = load_scored(X, bc.Survival(time, STATUS))
     assert found.time.tolist() == [1.5, 2, 0]
     assert feature.notes == ("'time' was read in days.",)
 
@@ -95,15 +95,15 @@ def test_time_differences_are_read_in_days(container):
 )
 def test_bad_input_is_refused_with_the_remedy(changes, message):
     with pytest.raises(bc.InputError, match=message):
-        load_survival(X, bc.Survival(**{"time": TIME, "status": STATUS} | changes))
+        load_scored(X, bc.Survival(**{"time": TIME, "status": STATUS} | changes))
 
 
 def test_arguments_without_effect_are_refused():
     y = bc.Survival(TIME, STATUS)
     with pytest.raises(bc.InputError, match="event="):
-        load_survival(X, y, positive=1)
+        load_scored(X, y, positive=1)
     with pytest.raises(bc.InputError, match="cost_fn has no effect on risk groups"):
-        load_survival(X, y, cost_fn=X)
+        load_scored(X, y, cost_fn=X)
     with pytest.raises(bc.InputError, match="needs a column of class labels"):
         bc.fit(np.c_[X, X], y)
 

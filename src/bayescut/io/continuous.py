@@ -55,11 +55,10 @@ class Continuous(ScoredKind):
         values = read_measured(roles, positive)
 
         def finish() -> tuple[Measurements, Weighting]:
-            design = roles.design()
-            roles.account.close()
+            weighting = roles.close()
             found = Measurements(roles.kept(values), replace(self, y=roles.columns["y"].name))
             found.check()
-            return found, roles.weighting(design)
+            return found, weighting
 
         return roles.labels({}), finish
 

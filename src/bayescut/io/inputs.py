@@ -19,9 +19,9 @@ from bayescut.io.kinds import refuse_kind
 from bayescut.io.labels import Classes, Labels
 from bayescut.io.numbers import refuse_text
 from bayescut.io.records import Feature, Limits, Marker, Numbers, Points, Values
-from bayescut.io.responses import ScoredKind
+from bayescut.io.responses import TwoClasses, read_outcome
 from bayescut.io.roles import Roles
-from bayescut.io.survival import FollowUp, Survival, read_follow_up, read_status
+from bayescut.io.survival import FollowUp
 from bayescut.io.tables import array_table, is_name, is_table, open_table, pick
 from bayescut.io.weighting import Weighting
 
@@ -45,55 +45,33 @@ def load_marker(
     >>> print(marker.rows)
     4 rows read, 3 used; 1 left out: missing value; 1 pooled below a detection limit.
     """
-    if isinstance(y, Survival) and y.horizon is not None:
-        given = {"data": data, "positive": positive, "grades": grades} | others
-        return Marker.at_horizon(*load_survival(x, y, **given))
     refuse_kind(y, but_two_classes=True)
-    roles = Roles(data, {"x": x, "y": y} | others)
-    labels, *groups = roles.labels({"y": "outcome"}, positive)
-    numbers = roles.numbers(roles.columns["x"], partial(read_marker, grades=grades))
-    classes, index, weighting = roles.two_classes(labels, positive)
-    roles.notes += roles.censoring_notes()
-    feature = feature_of(roles, numbers, groups, weighting)
-    return Marker.of(feature, classes.rows(index), classes.names[index], classes.names[1 - index])
+    return marker_of(*load_scored(x, y, data=data, positive=positive, grades=grades, **others))
 
 
-def load_survival(
-    x: Any,
-    y: Survival,
-    *,
-    data: Any = None,
-    positive: Label | None = None,
-    grades: Sequence[str] | None = None,
-    **others: Any,
-) -> tuple[Feature, FollowUp]:
-    """One feature beside a time to an event, with the arguments of `load_marker`.
-
-    >>> feature, follow_up = load_survival([1, 2, 3], Survival([5, None, 0], [1, 0, 0]))
-    >>> print(feature.rows, follow_up.time, follow_up.event)
-    3 rows read, 2 used; 1 left out: missing time. [5. 0.] [ True False]
-    """
-    roles = Roles(data, {"x": x, "y": y} | others)
-    labels, *groups = read_status(roles, y, positive)
-    numbers = roles.numbers(roles.columns["x"], partial(read_marker, grades=grades))
-    follow_up, weighting = read_follow_up(roles, y, labels)
-    return feature_of(roles, numbers, groups, weighting), follow_up
+def marker_of(feature: Feature, outcome: TwoClasses | FollowUp) -> Marker:
+    marker = Marker.of(feature, outcome.strata, *outcome.classes)
+    return replace(marker, follow_up=outcome) if isinstance(outcome, FollowUp) else marker
 
 
 def load_scored(
     x: Any,
-    y: ScoredKind | Survival,
+    y: Any,
     *,
     data: Any = None,
     positive: Label | None = None,
     grades: Sequence[str] | None = None,
     **others: Any,
 ) -> tuple[Feature, Any]:
-    """One feature beside the `Responses` of an outcome, with the arguments of `load_marker`."""
-    if isinstance(y, Survival):
-        return load_survival(x, y, data=data, positive=positive, grades=grades, **others)
+    """One feature beside what `read_outcome` gives, with the arguments of `load_marker`.
+
+    >>> from bayescut import Survival
+    >>> feature, follow_up = load_scored([1, 2, 3], Survival([5, None, 0], [1, 0, 0]))
+    >>> print(feature.rows, follow_up.time, follow_up.event)
+    3 rows read, 2 used; 1 left out: missing time. [5. 0.] [ True False]
+    """
     roles = Roles(data, {"x": x, "y": y} | others)
-    groups, finish = y.read(roles, positive)
+    groups, finish = read_outcome(roles, y, positive)
     numbers = roles.numbers(roles.columns["x"], partial(read_marker, grades=grades))
     responses, weighting = finish()
     return feature_of(roles, numbers, groups, weighting), responses

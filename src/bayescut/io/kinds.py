@@ -21,6 +21,11 @@ class OutcomeKind(ABC):
         return False
 
     @property
+    def has_positive_class(self) -> bool:
+        """Whether it has two classes, even if censoring hides the class of some rows."""
+        return self.is_two_classes
+
+    @property
     def labels(self) -> tuple[Any, ...]:
         """The labels that it names. Each is a class, even one that looks missing."""
         return ()
@@ -52,7 +57,7 @@ def gathered(y: Any, columns: Mapping[str, Any]) -> dict[str, Any]:
 
 def refuse_kind(y: Any, but_two_classes: bool = False) -> None:
     """Raise if an analysis of plain classes was given another kind of outcome."""
-    if isinstance(y, OutcomeKind) and not (but_two_classes and y.is_two_classes):
+    if isinstance(y, OutcomeKind) and not (but_two_classes and y.has_positive_class):
         raise InputError(
             f"This analysis needs a column of class labels, not bc.{type(y).__name__}. "
             "For one marker use cutpoint, and for many use screen."

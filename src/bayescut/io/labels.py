@@ -207,6 +207,11 @@ class Classes:
         row = row if self.keep is None else int(np.flatnonzero(self.keep)[row])
         return self.labels.column.origin.row(row)
 
+    def rarest(self, named: Sequence[int | None]) -> int:
+        """The class with the fewest rows among those not `named`, as the likeliest slip."""
+        others = [index for index in range(len(self.names)) if index not in named]
+        return min(reversed(others), key=self.counts.__getitem__)
+
     def need_two(self) -> None:
         """Raise if there is one class only."""
         if len(self.names) > 1:
@@ -228,8 +233,7 @@ class Classes:
         name, origin = self.labels.column.name, self.labels.column.origin
         index = None if label is None else self.find(label)
         if len(self.names) > 2:
-            others = [i for i in range(len(self.names)) if i != index]
-            rarest = min(reversed(others), key=self.counts.__getitem__)
+            rarest = self.rarest([index])
             fault = f"{name!r} must have two classes, but has {len(self.names):,} labels: "
             if advice := other_kind(name, self.names, self.counts):
                 raise InputError(f"{fault}{self.found(5)}. ", *advice)

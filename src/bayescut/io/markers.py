@@ -7,11 +7,12 @@ from bayescut.core.errors import Argument, InputError
 from bayescut.core.limits import MAX_MARKERS
 from bayescut.core.types import Label
 from bayescut.io.columns import Column, as_column, check_order
-from bayescut.io.inputs import feature_of
+from bayescut.io.inputs import feature_of, marker_of
 from bayescut.io.kinds import OutcomeKind, refuse_kind
 from bayescut.io.records import Marker
+from bayescut.io.responses import read_outcome
 from bayescut.io.roles import Roles
-from bayescut.io.survival import Survival, read_follow_up, read_status
+from bayescut.io.survival import Survival
 from bayescut.io.tables import array_table, is_name, is_table, open_table, unique_names
 from bayescut.io.wide import read_feature
 
@@ -30,13 +31,9 @@ def load_markers(
     >>> print(first.values, first.rows)
     [1. 3.] 3 rows read, 2 used; 1 left out: missing b.
     """
-    is_timed = isinstance(y, Survival) and y.horizon is not None
-    if not is_timed:
-        refuse_kind(y, but_two_classes=True)
+    refuse_kind(y, but_two_classes=True)
     roles, names = _roles(X, data, {"y": y} | others)
-    labels, *groups = (
-        read_status(roles, y, positive) if is_timed else roles.labels({"y": "outcome"}, positive)
-    )
+    groups, finish = read_outcome(roles, y, positive)
     numbers = {
         role: roles.numbers(column, read_feature, f"missing {column.name}")
         for role, column in roles.columns.items()
@@ -46,16 +43,9 @@ def load_markers(
     if file and file.grades and all(own.grades != file.grades for own in numbers.values()):
         lack = " has no effect, since no marker holds those words. Leave it out."
         raise InputError(Argument("grades", of_file=True), lack)
-    if is_timed:
-        follow_up, weighting = read_follow_up(roles, y, labels)
-    else:
-        classes, index, weighting = roles.two_classes(labels, positive)
-        roles.notes += roles.censoring_notes()
-    features = [feature_of(roles, own, groups, weighting, role) for role, own in numbers.items()]
-    if is_timed:
-        return [Marker.at_horizon(feature, follow_up) for feature in features]
-    outcome = classes.rows(index), classes.names[index], classes.names[1 - index]
-    return [Marker.of(feature, *outcome) for feature in features]
+    outcome, weighting = finish()
+    features = (feature_of(roles, own, groups, weighting, role) for role, own in numbers.items())
+    return [marker_of(feature, outcome) for feature in features]
 
 
 def require_two_classes(y: Any, why: str) -> None:
@@ -63,7 +53,7 @@ def require_two_classes(y: Any, why: str) -> None:
     if isinstance(y, Survival) and y.horizon is None:
         fix = "Give ", Argument("horizon"), " to take the event by a stated time as positive."
         raise InputError(f"{why}, and so needs two classes. ", *fix)
-    if isinstance(y, OutcomeKind) and not (isinstance(y, Survival) or y.is_two_classes):
+    if isinstance(y, OutcomeKind) and not y.has_positive_class:
         raise InputError(
             f"{why}, and so needs two classes, which bc.{type(y).__name__} is not. Give a column "
             "of two labels, or a time to an event with a horizon."

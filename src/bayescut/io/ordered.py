@@ -81,12 +81,11 @@ class Ordered(ScoredKind):
         labels, *groups = roles.labels({"y": "outcome"})
 
         def finish() -> tuple[Stages, Weighting]:
-            design = roles.design()
-            roles.account.close()
+            weighting = roles.close()
             found = labels.classes(roles.account.keep)
             roles.notes += found.notes()
             classes, given = self.arranged(found), replace(self, y=labels.column.name)
-            return Stages(classes.codes(), classes.names, given), roles.weighting(design)
+            return Stages(classes.codes(), classes.names, given), weighting
 
         return groups, finish
 
@@ -135,19 +134,16 @@ class Stages(RowArrays):
 
     codes: Ints
     names: tuple[Label, ...]
-    outcome: Ordered
-
-    @property
-    def given(self) -> Ordered:
-        return self.outcome
+    given: Ordered
 
     @property
     def classes(self) -> tuple[Label, Label]:
         return self.names[-1], self.names[0]
 
     def check(self) -> None:
-        for code in np.flatnonzero(np.bincount(self.codes, minlength=len(self.names)) == 0):
-            raise InputError(f"No row has {self.outcome.y} = {self.names[code]}.")
+        counts = np.bincount(self.codes, minlength=len(self.names))
+        if not counts.all():
+            raise InputError(f"No row has {self.given.y} = {self.names[counts.argmin()]}.")
 
 
 def _listed(given: Any) -> list[Any]:

@@ -2,29 +2,23 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from bayescut.core.errors import Argument, InputError, listing
-from bayescut.core.types import Label
+from bayescut.core.types import Ints, Label
 from bayescut.io.columns import spelling
 from bayescut.io.datatable import DataTable
 from bayescut.io.distinct import texts
-from bayescut.io.kinds import outcome_columns, refuse_kind
+from bayescut.io.kinds import OutcomeKind, outcome_columns
 from bayescut.io.records import Outcome
-from bayescut.io.responses import ScoredKind
+from bayescut.io.responses import read_outcome
 from bayescut.io.roles import Roles
-from bayescut.io.survival import Survival, read_follow_up, read_status
+from bayescut.io.survival import FollowUp
 from bayescut.io.tables import open_table
 
-
-@dataclass(frozen=True, eq=False)
-class ScoredOutcome(Outcome):
-    """An outcome with a score for each row. Its positives are one of the strata of `responses`."""
-
-    responses: Any = None
+UNLABELLED = "not in the table of labels"
 
 
 def load_outcome(
@@ -49,39 +43,32 @@ def load_outcome(
             samples, table, id, [roles.columns[r].name for r in outcome_columns(y)]
         )
         roles.account.skip_empty(np.array([not text for text in texts(column)]))
-        if unused := len(column) - roles.account.empty - np.count_nonzero(order >= 0):
-            roles.notes.append(f"Rows of the table of labels that match no sample: {unused:,}.")
-        roles.reorder(order, "not in the table of labels")
-    account, follow_up, responses = roles.account, None, None
-    if isinstance(y, Survival):
-        follow_up, weighting = read_follow_up(roles, y, *read_status(roles, y, positive))
-        names: Sequence[Label] = follow_up.classes
-        cases, responses = follow_up.cases, follow_up if y.horizon is None else None
-    elif isinstance(y, ScoredKind) and not y.is_two_classes:
-        responses, weighting = y.read(roles, positive)[1]()
-        names, cases = responses.classes, responses.strata
-    else:
-        refuse_kind(y, but_two_classes=True)
-        [labels] = roles.labels({"y": "outcome"}, positive)
-        classes, index, weighting = roles.two_classes(labels, positive)
-        names, cases = (classes.names[index], classes.names[1 - index]), classes.rows(index)
-        roles.notes += roles.censoring_notes()
+        roles.notes += unmatched_notes(len(column) - roles.account.empty, order)
+        roles.reorder(order, UNLABELLED)
+    _, finish = read_outcome(roles, y, positive)
+    (found, weighting), account = finish(), roles.account
     used = np.ones(account.size, bool) if account.keep is None else account.keep
     is_positive = np.zeros(account.size, bool)
-    is_positive[used] = cases
-    outcome = Outcome(
+    is_positive[used] = found.strata
+    return Outcome(
         is_positive=is_positive,
         used=used,
         name=column.name,
-        positive=names[0],
-        negative=names[1],
+        positive=found.classes[0],
+        negative=found.classes[1],
         rows=account.rows(),
         source=table.source if table else None,
         notes=(*account.notes(), *roles.notes),
         weighting=weighting,
-        follow_up=follow_up,
+        follow_up=found if isinstance(found, FollowUp) else None,
+        responses=found if isinstance(y, OutcomeKind) and not y.has_positive_class else None,
     )
-    return outcome if responses is None else ScoredOutcome(**vars(outcome), responses=responses)
+
+
+def unmatched_notes(rows: int, order: Ints) -> list[str]:
+    """What to say if some of so many `rows` of labels are not in the `order` of the samples."""
+    unused = rows - np.count_nonzero(order >= 0)
+    return [f"Rows of the table of labels that match no sample: {unused:,}."] if unused else []
 
 
 def match_samples(

@@ -145,10 +145,6 @@ class Marker(Feature):
     def of(cls, feature: Feature, is_positive: Bools, positive: Label, negative: Label) -> "Marker":
         return cls(**vars(feature), is_positive=is_positive, positive=positive, negative=negative)
 
-    @classmethod
-    def at_horizon(cls, feature: Feature, follow_up: "FollowUp") -> "Marker":
-        return replace(cls.of(feature, follow_up.cases, *follow_up.classes), follow_up=follow_up)
-
 
 @dataclass(frozen=True, eq=False)
 class Points:
@@ -181,10 +177,11 @@ class Values:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """An outcome of two classes, both present, or a time to an event.
+    """An outcome of any kind, by itself.
 
     The arrays have an entry for every row, and those of `weighting` and `follow_up` one for each
     row `used`. With a `follow_up`, the positives are those who had the event by any horizon.
+    An outcome with no classes has `responses` on the rows used, whose strata are the positives.
     """
 
     is_positive: Bools
@@ -197,6 +194,7 @@ class Outcome:
     notes: tuple[str, ...] = ()
     weighting: Weighting = field(default_factory=Weighting)
     follow_up: "FollowUp | None" = None
+    responses: Any = None
 
 
 @dataclass(frozen=True, eq=False)

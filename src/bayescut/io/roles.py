@@ -162,7 +162,7 @@ class Roles:
         return found
 
     def costs(self, is_positive: Bools, is_negative: Bools) -> dict[str, Floats]:
-        """What calling each row wrongly costs, for `weighting`."""
+        """What misclassifying each row costs, for `weighting`."""
         costs = np.ones(self.account.size)
         for role, own in zip(COSTS, (is_positive, is_negative), strict=True):
             if role in self.columns:
@@ -180,6 +180,12 @@ class Roles:
         roles = [role for role in ("counts", "weights", "cluster", *COSTS) if role in self.columns]
         return Weighting(**arrays, names={r: self.columns[r].name for r in roles})
 
+    def close(self) -> Weighting:
+        """Read what each row stands for, for an outcome with no costs, and close the account."""
+        found = self.design()
+        self.account.close()
+        return self.weighting(found)
+
     def _closed(self, labels: Labels, positive: Label | None) -> tuple[Classes, int]:
         self.account.close()
         classes = labels.classes(self.account.keep)
@@ -194,9 +200,7 @@ class Roles:
         column, noun = self.columns[role], "cost" if role in COSTS else role.removesuffix("s")
         places, in_use, numbers = self._read(column, needed, read)
         values = numbers.values
-        is_wrong = (values < 0) | np.isinf(values)
-        if numbers.low is not None and numbers.high is not None:
-            is_wrong |= numbers.low < numbers.high
+        is_wrong = (values < 0) | _is_unbounded(numbers)
         if role == "counts":
             is_wrong |= np.floor(values) < values
         if (wrong := np.flatnonzero(is_wrong & in_use)).size:
@@ -219,10 +223,7 @@ class Roles:
         """An outcome that is a finite number."""
         column = self.columns["y"]
         places, in_use, numbers = self._read(column, True, read_numbers)
-        is_wrong = np.isinf(numbers.values)
-        if numbers.low is not None and numbers.high is not None:
-            is_wrong |= numbers.low < numbers.high
-        if (wrong := np.flatnonzero(is_wrong & in_use)).size:
+        if (wrong := np.flatnonzero(_is_unbounded(numbers) & in_use)).size:
             raise InputError(
                 f"A mean needs a finite number in each row, but {column.origin.row(wrong[0])} of "
                 f"{column.name!r} has {column.text(wrong[0])!r}. Write the number that is to stand "
@@ -259,3 +260,11 @@ class Roles:
         clusters: Ints = numbered[codes[self._order]]
         self.account.drop("missing cluster", clusters < 0)
         return clusters
+
+
+def _is_unbounded(numbers: Numbers) -> Bools:
+    """The cells that are infinite, or that lie past a detection limit."""
+    is_unbounded: Bools = np.isinf(numbers.values)
+    if numbers.low is not None and numbers.high is not None:
+        is_unbounded |= numbers.low < numbers.high
+    return is_unbounded

@@ -9,12 +9,10 @@ import numpy as np
 from bayescut.core.errors import InputError, listing
 from bayescut.io.columns import Origin, spelling
 from bayescut.io.datatable import DataTable
-from bayescut.io.outcomes import match_samples
+from bayescut.io.outcomes import UNLABELLED, match_samples, unmatched_notes
 from bayescut.io.tables import open_table
 from bayescut.io.wide import names_and_samples
 from bayescut.io.writing import as_polars
-
-UNLABELLED = "not in the table of labels"
 
 
 @dataclass(frozen=True)
@@ -61,13 +59,11 @@ def labels_of(samples: DataTable, labels: Any, outcome: Sequence[Any], id: str |
     names = [table.name(table.index(name)) for name in outcome]
     order = match_samples(samples.frame[0].tolist(), table, id, names)
     frame = as_polars(table, for_text=True)
-    unused = frame.height - np.count_nonzero(order >= 0)
-    notes = [f"Rows of the table of labels that match no sample: {unused:,}."] if unused else []
     return DataTable(
         table.names,
         [cells.clone().extend_constant(None, 1).gather(order) for cells in frame],
         replace(table.origin, order=order),
         table.value_labels,
         left_out={UNLABELLED: order < 0},
-        notes=(*table.notes, *notes),
+        notes=(*table.notes, *unmatched_notes(frame.height, order)),
     )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,8 +12,8 @@ from bayescut.core.errors import Argument, InputError, between, listing
 from bayescut.core.options import documented, option
 from bayescut.core.types import Bools, Floats, Label
 from bayescut.io.durations import read_durations
-from bayescut.io.kinds import OutcomeKind
 from bayescut.io.labels import Classes, Labels, check_label, label_key
+from bayescut.io.responses import Finish, RowArrays, ScoredKind
 from bayescut.io.roles import COSTS, Roles
 from bayescut.io.weighting import Weighting
 
@@ -22,7 +23,7 @@ _FREE_OF_THE_EVENT = re.compile(r"cens|cnsr|alive|survived", re.I)  # in the nam
 
 @documented()
 @dataclass(frozen=True, eq=False)
-class Survival(OutcomeKind):
+class Survival(ScoredKind):
     """A time to an event, to give in the place of `y`.
 
     With no horizon, a cut makes risk groups by the log-rank statistic. With one, "event by then"
@@ -78,9 +79,26 @@ class Survival(OutcomeKind):
     def with_columns(self, columns: Mapping[str, Any]) -> Self:
         return replace(self, status=columns["y"], time=columns["time"], entry=columns.get("entry"))
 
+    @property
+    def has_positive_class(self) -> bool:
+        return self.horizon is not None
+
+    @property
+    def labels(self) -> tuple[Label | None, ...]:
+        return self.event, *self.competing, *self.censored
+
+    def read(self, roles: Roles, positive: Label | None) -> tuple[list[Labels], Finish]:
+        if positive is not None:
+            fix = "Give the event's label as bc.Survival(time, status, event=...)."
+            raise InputError(Argument("positive"), f" has no effect on a time to an event. {fix}")
+        if roles.columns["y"].name == "y" and roles.table is None:
+            roles.columns["y"].name = "status"
+        status, *groups = roles.labels({"y": "status"})
+        return groups, partial(read_follow_up, roles, self, status)
+
 
 @dataclass(frozen=True, eq=False)
-class FollowUp:
+class FollowUp(RowArrays):
     """What happened to each row in use, and when. Some row has the event.
 
     A row is at risk at the time t if `entry` < t <= `time`, or with no `entry` if t <= `time`.
@@ -95,9 +113,9 @@ class FollowUp:
     horizon: float | None = None
     given: Survival = field(default_factory=lambda: Survival("time", "status", 1))
 
-    def of_rows(self, rows: Any) -> "FollowUp":
-        arrays = {k: v[rows] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
-        return replace(self, **arrays)
+    @property
+    def strata(self) -> Bools:
+        return self.cases
 
     @property
     def censored(self) -> Bools:
@@ -148,16 +166,6 @@ class FollowUp:
                 f"No event happened by the horizon {horizon:g}: the first is at {first:g}. ",
                 *fix, "well above that.",
             )  # fmt: skip
-
-
-def read_status(roles: Roles, y: Survival, positive: Label | None) -> list[Labels]:
-    """The status, then the groups if there are any."""
-    if positive is not None:
-        fix = "Give the event's label as bc.Survival(time, status, event=...)."
-        raise InputError(Argument("positive"), f" has no effect on a time to an event. {fix}")
-    if roles.columns["y"].name == "y" and roles.table is None:
-        roles.columns["y"].name = "status"
-    return roles.labels({"y": "status"}, y.event, *y.competing, *y.censored)
 
 
 def read_follow_up(roles: Roles, y: Survival, labels: Labels) -> tuple[FollowUp, Weighting]:
@@ -223,7 +231,7 @@ def _meanings(classes: Classes, labels: Labels, y: Survival) -> tuple[int, list[
         raise InputError(f"Give the status {twice[0]!r} one meaning: event, competing or censored.")
     others = [index for index in range(len(classes.names)) if index not in named]
     if len(others) > (0 if y.censored else 1):
-        rarest = min(reversed(others), key=classes.counts.__getitem__)
+        rarest = classes.rarest(named)
         label, ended = classes.names[rarest], [classes.names[i] for i in sorted(others + censored)]
         raise InputError(
             f"{labels.column.name!r} has {len(classes.names):,} labels: {classes.found()}. "

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,12 +14,20 @@ from bayescut.core.types import Bools, Floats, Ints, Masses
 _FEWEST_CLUSTERS, _FEWEST_IN_A_CLASS = 10, 3
 _WIDEST = 1e12
 
+Record = TypeVar("Record")
+
+
+def arrays_at(record: Record, rows: Any, **changes: Any) -> Record:
+    """A copy of a dataclass, each of whose arrays has an entry for each row, on these rows."""
+    arrays = {k: v[rows] for k, v in vars(record).items() if isinstance(v, np.ndarray)}
+    return replace(record, **arrays, **changes)  # type: ignore[type-var]
+
 
 @dataclass(frozen=True, eq=False)
 class Weighting:
     """An entry for each row, or None where none was given. `names` has the columns' by role.
 
-    `costs` holds what a wrong call costs: a miss for a positive, and a false alarm for a negative.
+    `costs` holds what misclassifying the row costs, as a false negative or a false positive.
     """
 
     counts: Masses | None = None
@@ -39,8 +47,7 @@ class Weighting:
         return int(np.count_nonzero(rows) if self.counts is None else self.counts[rows].sum())
 
     def of_rows(self, rows: Any) -> "Weighting":
-        arrays = {k: v[rows] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
-        return replace(self, left_out=0, **arrays)
+        return arrays_at(self, rows, left_out=0)
 
     def check(self, is_positive: Bools, is_weighted: bool = False, part: str = "class") -> None:
         """Raise if these rows cannot be analysed together. `is_weighted` says they will be.

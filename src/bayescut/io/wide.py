@@ -48,17 +48,22 @@ def load_matrix(
             return Matrix(values, tuple(f"x{i + 1}" for i in range(values.shape[1])))
         data, in_rows = array_table(data), False
     table = open_table(data, [*exclude, *(columns or ())[:5]])
-    left_out = {table.index(name) for name in exclude}
-    chosen = range(len(table.names)) if columns is None else map(table.index, columns)
-    indices = [i for i in dict.fromkeys(chosen) if i not in left_out]
-    skipped: dict[str, str] = {}
-    if columns is None and not in_rows:
-        indices, skipped = without_margins(table, indices)
+    indices, skipped = feature_columns(table, columns, exclude, in_rows)
     if not indices:
         raise InputError(f"There are no features in {table.origin.file or 'the table'}.")
     matrix = (_from_rows if in_rows else _from_columns)(table, indices, rows)
     skipped |= matrix.skipped
     return replace(matrix, skipped=skipped, source=table.source, notes=table.notes + matrix.notes)
+
+
+def feature_columns(
+    table: DataTable, columns: Sequence[str] | None, exclude: Iterable[Any], in_rows: bool
+) -> tuple[list[int], dict[str, str]]:
+    """The positions of the columns to read, and why any that was not excluded is left out."""
+    left_out = {table.index(name) for name in exclude}
+    chosen = range(len(table.names)) if columns is None else map(table.index, columns)
+    indices = [i for i in dict.fromkeys(chosen) if i not in left_out]
+    return without_margins(table, indices) if columns is None and not in_rows else (indices, {})
 
 
 def _plain_block(table: DataTable, indices: Sequence[int]) -> tuple[list[int], Any]:

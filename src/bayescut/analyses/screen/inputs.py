@@ -13,12 +13,11 @@ from bayescut.io.columns import as_column, check_order, is_pandas
 from bayescut.io.datatable import DataTable
 from bayescut.io.distinct import texts
 from bayescut.io.kinds import OutcomeKind, gathered, outcome_columns
-from bayescut.io.margins import without_margins
 from bayescut.io.options import File
-from bayescut.io.outcomes import ScoredOutcome, load_outcome
+from bayescut.io.outcomes import load_outcome
 from bayescut.io.records import Matrix, Outcome
 from bayescut.io.tables import is_name, is_table, open_table
-from bayescut.io.wide import load_matrix
+from bayescut.io.wide import feature_columns, load_matrix
 
 _MOST_COUNTED = 10_000_000  # a screen repeats each row as often as its count
 GIVE_LABELS = "the table of labels, as in ", Argument("labels", "samples.csv"), "."
@@ -75,8 +74,7 @@ def _cohort(outcome: Outcome) -> Cohort:
         raise InputError("The ", Argument("counts"), limit, Argument("weights"), ".")
     if len(is_positive) < 2:
         raise InputError(f"A screen needs more than one row: {outcome.rows}")
-    responses = outcome.responses if isinstance(outcome, ScoredOutcome) else None
-    cohort = Cohort(outcome, is_positive, outcome.weighting, outcome.follow_up, responses)
+    cohort = Cohort(outcome, is_positive, outcome.weighting, outcome.follow_up, outcome.responses)
     cohort.check()
     return cohort
 
@@ -137,12 +135,7 @@ def _source(
     given: Any, chosen: list[Any] | None, left_out: list[Any], in_rows: bool, used: Any = None
 ) -> Source:
     if isinstance(given, DataTable):
-        unwanted = set(map(given.index, left_out))
-        wanted = range(len(given.names)) if chosen is None else map(given.index, chosen)
-        indices = [i for i in dict.fromkeys(wanted) if i not in unwanted]
-        skipped: dict[str, str] = {}
-        if chosen is None and not in_rows:
-            indices, skipped = without_margins(given, indices)
+        indices, skipped = feature_columns(given, chosen, left_out, in_rows)
         if indices and (lazy := in_parquet(given, indices, in_rows)):
             skipped |= lazy.matrix.skipped
             return replace(lazy, matrix=replace(lazy.matrix, source=given.source, skipped=skipped))
