@@ -55,7 +55,9 @@ class File:
     sheet: str | int | None = option(
         None, "A workbook's sheet, by name or counted from 1. By default the one with the columns."
     )
-    encoding: str | None = option(None, "Of a text file that is not UTF-8, UTF-16 or cp1252.")
+    encoding: str | None = option(
+        None, "The encoding of a text file that is not UTF-8, UTF-16 or cp1252."
+    )
     separator: str | None = option(None, 'The character between cells, or "tab" or "space".')
     decimal: str | None = option(None, 'The decimal mark, "." or ",".')
     header_row: int | None = option(None, "The row of column names, counted from 1.")

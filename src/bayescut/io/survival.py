@@ -52,7 +52,9 @@ class Survival(ScoredKind):
         (), "A status that rules the event out, such as death from another cause."
     )
     horizon: float | None = option(
-        None, "Cut for the event by this time, with sensitivity and specificity."
+        None,
+        "A time: find the cut that predicts the event by then, with its sensitivity and "
+        "specificity.",
     )
     entry: Any = option(None, "A column of the times at which rows came under observation.")
     _: KW_ONLY

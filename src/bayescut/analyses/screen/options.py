@@ -33,14 +33,22 @@ class ScreenSettings(Settings):
     """The options that bear on the result."""
 
     method: Method = option(METHODS["empirical"], METHOD_HELP, python="Or an object with options.")
-    max_cuts: MaxCuts = option(1, "A number, or auto: two where the data support them.")
-    n_resamples: int = option(1000, "For the full analyses of the top features.")
+    max_cuts: MaxCuts = option(
+        1, "The largest number of cuts, or auto: two where the data support them."
+    )
+    n_resamples: int = option(
+        1000, "The number of bootstrap resamples in the full analyses of the top features."
+    )
     fdr: float = option(0.05, "The false discovery rate at which a feature is a discovery.")
-    n_permutations: int = option(0, "Add a family-wise p-value, from so many shuffles.")
-    n_folds: int = option(10, "Of the cross-validation of the best feature, or 0 for none.")
-    top: int = option(0, "Analyse so many of the best features in full, allowing for the screen.")
+    n_permutations: int = option(0, "Add a family-wise p-value, from this many permutations.")
+    n_folds: int = option(
+        10, "The number of folds in the cross-validation of the best feature, or 0 for none."
+    )
+    top: int = option(0, "Analyse this many of the best features in full, allowing for the screen.")
     min_share: float = option(
-        0.1, "Unless y is two classes: skip a feature with no cut that has this share on each side."
+        0.1,
+        "For outcomes other than two classes: skip a feature if no cut leaves this proportion of "
+        "the rows on each side.",
     )
 
     def __post_init__(self) -> None:
@@ -95,9 +103,11 @@ class Sharing:
     """How the work is shared out. No result depends on it."""
 
     n_jobs: int | None = option(
-        None, "Cores to use, or -1 for all.", python="`joblib.parallel_config` can choose Dask."
+        None,
+        "The number of cores to use, or -1 for all.",
+        python="`joblib.parallel_config` can choose Dask.",
     )
-    block_size: int | None = option(None, "Features to a task.")
+    block_size: int | None = option(None, "The number of features in each task.")
 
     def __post_init__(self) -> None:
         if self.block_size is not None:
