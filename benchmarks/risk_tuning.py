@@ -1,6 +1,6 @@
 """Choose the prior weights of "auto" for risk groups, on `hazards.TUNED` and random populations.
 
-Run it as `python -m benchmarks.risk_tuning`. It prints the weights for `survival/prior.py`.
+Run it as `python -m benchmarks.risk_tuning`. It prints the weights for `scored/catalogue.py`.
 
 The statistic of a fitted curve is linear in the curve. So each kind of model is fitted once to each
 sample, and any prior weights are then tried by adding up those kinds' statistics.
@@ -14,9 +14,9 @@ import numpy as np
 import bayescut as bc
 from bayescut.engine.newton import gaussian
 from bayescut.engine.scored.average import averaged
+from bayescut.engine.scored.catalogue import PRIOR
 from bayescut.engine.scored.standardised import is_allowed, shares_below, standardised_sums
 from bayescut.engine.tally import thinned
-from bayescut.outcomes.survival.prior import PRIOR
 from benchmarks.hazards import TUNED, tuning_population
 from benchmarks.risk_accuracy import ROWS, USUAL
 

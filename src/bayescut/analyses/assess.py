@@ -208,7 +208,7 @@ def _assessed(rule: Rule, stated: Any, settings: AssessSettings, study: Study) -
         goal=goal,
         estimate=Estimate(Rules.one(rule.cuts, rule.low_is_positive)),
         choice=Choice("stated", remark, reason, tuple(notes), tuple(methods)),
-        uncertainty=Uncertainty(((np.nan, np.nan),) * len(rule.cuts)),
+        uncertainty=Uncertainty.unknown(len(rule.cuts)),
         measure=partial(stated_performance, rule, study, goal),
         test=partial(rule_significance, rule, study, settings.confidence_level),
         stated=stated,

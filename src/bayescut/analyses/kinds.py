@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from bayescut.analyses.ordered.options import OrderedOptions
-from bayescut.analyses.risk_groups.options import RISK_METHODS, RiskOptions
+from bayescut.analyses.risk_groups.options import RiskOptions
 from bayescut.analyses.scored.options import GroupOptions
 from bayescut.core.errors import Argument, InputError
 from bayescut.core.options import options_of
@@ -85,7 +85,6 @@ RISK_GROUPS = Kind(
     basis="which are cut by the log-rank statistic",
     home="risk_groups.api",
     options=(GroupOptions, RiskOptions),
-    methods=RISK_METHODS.keys(),
     plots=("survival", "statistic", "hazard", "resamples", "subgroups", "overview"),
     asked_by=SURVIVAL,
     to_two_classes=("give ", Argument("horizon"), " to cut for the event by a stated time"),

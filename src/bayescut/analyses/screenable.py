@@ -21,7 +21,7 @@ from bayescut.display.text.screen_terms import ScreenTerms
 from bayescut.engine.feature import SortedFeature
 from bayescut.engine.records import Metric
 from bayescut.engine.rules import Rules
-from bayescut.engine.scored.slices import slices_of
+from bayescut.engine.scored.slices import slice_medians, slices_of
 from bayescut.engine.scored.split import Split
 from bayescut.engine.scored.standardised import best_gap
 from bayescut.engine.scored.study import RowScorer
@@ -149,6 +149,5 @@ class ScreenableGroups(Screenable):
 def slice_means(values: Floats, amounts: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """For a panel: the middle value and the mean amount of slices of rows in ascending order."""
     slices = slices_of(values, min(_SLICES, max(len(values) // 10, 3)))
-    ends = np.cumsum(sizes := np.bincount(slices))
     means = np.bincount(slices, weights * amounts) / np.bincount(slices, weights)
-    return values[ends - 1 - sizes // 2], means
+    return slice_medians(values, slices), means

@@ -12,13 +12,14 @@ from bayescut.analyses.base import RuleResult
 from bayescut.analyses.settings import Settings
 from bayescut.core.errors import InputError
 from bayescut.core.progress import track
-from bayescut.core.summary import Result, Statement, Summary, Table, p_text, plain
+from bayescut.core.summary import Result, Statement, Summary, Table, p_cell, p_text, plain
 from bayescut.core.types import Bools, Floats, Interval, Label
 from bayescut.display.text import accuracy_tables, wording
 from bayescut.engine.bootstrap import percentile_interval
 from bayescut.engine.feature import SortedFeature
 from bayescut.engine.multiplicity import holm
 from bayescut.engine.plans import Units
+from bayescut.engine.records import is_significant
 from bayescut.outcomes.binary.table import ratio
 from bayescut.rules.printing import class_text, written
 
@@ -77,7 +78,7 @@ class Subgroups(Result):
             if self.differences:
                 parts.append(self._differences_table(first))
             if not np.isnan(self.p_value):
-                differ = self.p_value <= 1 - first.settings.confidence_level
+                differ = is_significant(self.p_value, first.settings.confidence_level)
                 verdict = "the cuts differ" if differ else "no evidence that the cuts differ"
                 headline = f"Subgroups by {self.by}: {verdict} ({p_text(self.p_value)})."
         compared = {label for d in self.differences for label in (d.first, d.second)}
@@ -127,9 +128,7 @@ class Subgroups(Result):
                     + (f", cut {d.cut + 1}" if len(self.results[d.first].cuts) > 1 else ""),
                     text(d.difference),
                     "-" if np.isnan(d.p_value) else " to ".join(map(text, d.interval)),
-                    "-"
-                    if np.isnan(d.p_value)
-                    else p_text(d.adjusted_p_value).removeprefix("p = ").removeprefix("p "),
+                    p_cell(d.adjusted_p_value),
                 ]
                 for d in self.differences
             ],

@@ -50,6 +50,11 @@ def p_text(p: float) -> str:
     return "p < 0.0001" if p < 1e-4 else f"p = {p:.2g}"
 
 
+def p_cell(p: float) -> str:
+    """A p-value in a column of them. A test that was not made has a dash."""
+    return "-" if math.isnan(p) else p_text(p).removeprefix("p = ").removeprefix("p ")
+
+
 @dataclass(frozen=True)
 class Statement:
     """A sentence of a methods paragraph, with the keys of the works that it `cites`."""

@@ -1,4 +1,4 @@
-"""Means, standard deviations and quantiles of values with masses, a resample a row."""
+"""Means, standard deviations, quantiles and ranks of values with masses."""
 
 import numpy as np
 
@@ -36,3 +36,17 @@ def quantile(values: Floats, masses: Masses, share: float) -> Floats:
     low, high = (values[(ranks >= rank + step + 0.5).argmax(axis=-1)] for step in (0, part > 0))
     result: Floats = low + part * (high - low)
     return result
+
+
+def mid_ranks(values: Floats, among: Floats, weights: Floats) -> Floats:
+    """P(X < v) + P(X = v) / 2 at each of the `values` v, for X drawn from `among` by `weights`.
+
+    >>> mid_ranks(np.array([1.0, 2.0]), np.array([1.0, 1.0, 2.0, 3.0]), np.ones(4)).tolist()
+    [0.25, 0.625]
+    """
+    order = np.argsort(among, kind="stable")
+    reached, among = np.append(0, np.cumsum(weights[order])) / weights.sum(), among[order]
+    distinct, places = np.unique(values, return_inverse=True)
+    below, up_to = (reached[among.searchsorted(distinct, side)] for side in ("left", "right"))
+    shares: Floats = (below / 2 + up_to / 2)[places]
+    return shares

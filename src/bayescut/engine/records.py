@@ -4,6 +4,7 @@ Each is written by the step that ran, and carries that step's `methods`: the sen
 methods paragraph. A summary or a report only puts them in order, so it can claim no other step.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -50,6 +51,11 @@ class Uncertainty:
     resamples: Resamples | None = None
     methods: tuple[Statement, ...] = ()
 
+    @classmethod
+    def unknown(cls, n_cuts: int) -> "Uncertainty":
+        """That of a stated rule, or of a search with no resamples."""
+        return cls(((math.nan, math.nan),) * n_cuts)
+
 
 @dataclass(frozen=True)
 class Performance:
@@ -79,4 +85,15 @@ class Significance:
     def of(
         cls, p: float, confidence_level: float, subject: str, remark: str, *methods: Statement
     ) -> "Significance":
-        return cls(p, p <= round(1 - confidence_level, 12), subject, remark, methods)
+        return cls(p, is_significant(p, confidence_level), subject, remark, methods)
+
+
+def is_significant(p: float, confidence_level: float) -> bool:
+    """Whether a p-value is at most one less the confidence level. NaN is not.
+
+    In floating point 1 - 0.9 is below 0.1, which a p-value counted from resamples can equal.
+
+    >>> is_significant(100 / 1000, 0.9), is_significant(0.051, 0.95)
+    (True, False)
+    """
+    return bool(p <= round(1 - confidence_level, 12))

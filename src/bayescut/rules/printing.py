@@ -19,11 +19,6 @@ def midpoint(low: Numeric, high: Numeric) -> Floats:
     return np.where(middle > low, middle, high)
 
 
-def all_whole(values: Floats) -> bool:
-    """Whether these are whole-number scores."""
-    return recorded_decimals(values, most=0) == 0
-
-
 def recorded_decimals(values: Floats, most: int = _MOST_DECIMALS) -> int | None:
     """The decimal places that a marker was recorded to; None if it was not rounded.
 

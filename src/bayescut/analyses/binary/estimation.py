@@ -68,7 +68,7 @@ def uncertainty_of(
     """Repeat the estimate on resamples, and read the cuts' intervals from them."""
     deciding, method, seed = study.deciding(goal), settings.method, settings.rng
     if not settings.n_resamples or deciding.range[0] == deciding.range[1]:
-        return Uncertainty(((np.nan, np.nan),) * len(rule.cuts))
+        return Uncertainty.unknown(len(rule.cuts))
     samples = list(dict.fromkeys([study.sample, deciding]))
     plan = plan_for(samples, rule.cuts, seed, study.units, method.cells(goal))
     replicate = method.resampler(plan.tallies[-1], goal, estimate, seed)

@@ -12,7 +12,6 @@ from bayescut.analyses.scored.result import ScoredResult
 from bayescut.display.text.continuous_wording import MeanWording
 from bayescut.engine.scored.split import HIGH, LOW
 from bayescut.outcomes.continuous.groups import MeanGroup, MeanGrouping
-from bayescut.outcomes.continuous.prior import MEAN_METHODS
 from bayescut.outcomes.continuous.step import StepOrTrend, step_or_trend
 from bayescut.outcomes.continuous.study import MeasuredStudy
 
@@ -39,7 +38,6 @@ class MeanGroups(ScoredResult):
     """
 
     study_type, groups_type, wording_type = MeasuredStudy, MeanGrouping, MeanWording
-    searches = MEAN_METHODS
 
     study: MeasuredStudy
     grouping: MeanGrouping

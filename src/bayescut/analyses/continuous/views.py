@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from bayescut.analyses.scored.views import POINTS, MeanProfile, ScoredViews
 from bayescut.core.types import Floats, Interval
+from bayescut.engine.scored.catalogue import PRIOR
 from bayescut.engine.scored.means import Mean
 from bayescut.engine.tally import thinned
-from bayescut.outcomes.survival.prior import PRIOR
 
 if TYPE_CHECKING:
     from bayescut.analyses.continuous.result import MeanGroups

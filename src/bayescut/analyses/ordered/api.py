@@ -74,7 +74,7 @@ def _assessed(
         study=study,
         settings=settings,
         choice=Choice("stated", "", None, tuple(notes), tuple(methods)),
-        uncertainty=Uncertainty(((np.nan, np.nan),) * len(cuts)),
+        uncertainty=Uncertainty.unknown(len(cuts)),
         measure=partial(rates.performance, options.has_costs),
         test=partial(trend_significance, study, "auto", settings.confidence_level, cuts),
         stated=stated,

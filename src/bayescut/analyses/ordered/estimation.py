@@ -70,7 +70,7 @@ def ordered_uncertainty(
     estimate, seed, level = found.estimate, settings.rng, settings.confidence_level
     cuts = estimate.first_cuts
     if not settings.n_resamples:
-        return Uncertainty(((np.nan, np.nan),) * len(cuts))
+        return Uncertainty.unknown(len(cuts))
 
     def replicate(batch: Batch) -> tuple[Rules, Floats]:
         rules = found.resampled(batch)

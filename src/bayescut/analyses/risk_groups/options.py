@@ -1,18 +1,10 @@
-"""The options and methods of risk groups."""
+"""The options of risk groups."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from bayescut.core.errors import between
 from bayescut.core.options import option
-from bayescut.engine.scored.average import AveragedScores
-from bayescut.engine.scored.methods import ObservedScores, ScoredMethod
-from bayescut.outcomes.survival.prior import PRIOR
-
-RISK_METHODS: dict[str, ScoredMethod] = {
-    "auto": AveragedScores(PRIOR),
-    "empirical": ObservedScores(),
-}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from bayescut.analyses.risk_groups.options import RISK_METHODS, RiskOptions
+from bayescut.analyses.risk_groups.options import RiskOptions
 from bayescut.analyses.scored.result import ScoredResult
 from bayescut.core.errors import Argument, InputError
 from bayescut.display.text.risk_wording import RiskWording
+from bayescut.outcomes.survival.curves import RiskGroup, SurvivalCurve
 from bayescut.outcomes.survival.effects import Proportionality
-from bayescut.outcomes.survival.groups import RiskGroup, SurvivalCurve
-from bayescut.outcomes.survival.performance import RiskGrouping
+from bayescut.outcomes.survival.groups import RiskGrouping
 from bayescut.outcomes.survival.study import SurvivalStudy
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class RiskGroups(ScoredResult):
     """
 
     study_type, groups_type, wording_type = SurvivalStudy, RiskGrouping, RiskWording
-    options_types, searches = (RiskOptions,), RISK_METHODS
+    options_types = (RiskOptions,)
 
     study: SurvivalStudy
     grouping: RiskGrouping

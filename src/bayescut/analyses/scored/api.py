@@ -89,7 +89,7 @@ def _assessed(
         study=study,
         settings=settings,
         choice=Choice("stated", "", reason, tuple(notes), tuple(methods)),
-        uncertainty=Uncertainty(((np.nan, np.nan),) * len(rule.cuts)),
+        uncertainty=Uncertainty.unknown(len(rule.cuts)),
         measure=partial(grouping.performance, (), True),
         test=partial(tested.significance, settings.confidence_level),
         stated=cut,

@@ -17,6 +17,7 @@ from bayescut.core.summary import Statement
 from bayescut.core.types import Interval, Ints
 from bayescut.display.text.group_wording import GroupWording, Terms
 from bayescut.engine.records import Choice, Significance
+from bayescut.engine.scored.catalogue import SPLIT_METHODS
 from bayescut.engine.scored.methods import ScoredMethod
 from bayescut.engine.scored.study import Groups, ScoredStudy
 from bayescut.rules.rule import Rule
@@ -39,7 +40,7 @@ class ScoredResult(WordedResult):
     groups_type: ClassVar[type[Groups]]
     wording_type: ClassVar[type[GroupWording[Any]]]
     options_types: ClassVar[tuple[type, ...]] = ()  # its own options, beside `GroupOptions`
-    searches: ClassVar[Mapping[str, ScoredMethod]]
+    searches: ClassVar[Mapping[str, ScoredMethod]] = SPLIT_METHODS
     most_cuts: ClassVar[int] = 2
     methods = "auto", "empirical"
 

@@ -62,7 +62,7 @@ class ScoredSearch:
         sample, rules, seed = self.study.sample, self.estimate.rules, settings.rng
         cuts, level = rules.first_cuts, settings.confidence_level
         if not (settings.n_resamples and cuts):
-            return Uncertainty(((np.nan, np.nan),) * len(cuts))
+            return Uncertainty.unknown(len(cuts))
         units = self.study.units or Units.of(self.study.design, seed)
         plan = ByAmounts(
             sample, [*self.rows.amounts, *groups.amounts(self.method.name)], cuts, units

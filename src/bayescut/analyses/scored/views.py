@@ -1,7 +1,7 @@
 """The curves that the plots of any scored outcome have, thinned to a few thousand points."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,10 +10,10 @@ from bayescut.analyses.scored.options import GroupOptions
 from bayescut.analyses.views.axis import Axis
 from bayescut.analyses.views.cuts import CutViews
 from bayescut.core.types import Bools, Floats
-from bayescut.engine.scored.average import averaged_scores, posterior_band
+from bayescut.engine.scored.average import averaged_scores, for_plotting, posterior_band
 from bayescut.engine.scored.means import Mean
 from bayescut.engine.scored.rows import ScoredRows
-from bayescut.engine.scored.slices import slices_of
+from bayescut.engine.scored.slices import slice_medians, slices_of
 from bayescut.engine.scored.split import Split
 from bayescut.engine.scored.standardised import is_allowed, shares_below, standardised_sums
 from bayescut.engine.shapes import Prior
@@ -109,16 +109,13 @@ class ScoredViews(CutViews):
         """A mean and its interval in slices of the rows, each at its median value."""
         values, level = self.result.sample.values, self.result.settings.confidence_level
         slices = slices_of(values, int(np.clip(len(values) // rows_a_slice, 3, _MOST_SLICES)))
-        ends = np.cumsum(sizes := np.bincount(slices))
-        means = (mean_of(slices == at) for at in range(len(sizes)))
+        means = (mean_of(slices == at) for at in range(slices[-1] + 1))
         figures = np.transpose([(own.value, *own.interval(level)) for own in means])
-        return Banded(self.axis.row_places(values[ends - 1 - sizes // 2]), *figures)
+        return Banded(self.axis.row_places(slice_medians(values, slices)), *figures)
 
     def fitted_mean(self, rows: ScoredRows, prior: Prior) -> Banded | None:
         """The posterior mean of some scores along the marker, in their own units."""
-        # Stairs take their smaller step at fixed places, which would be mistaken for thresholds.
-        prior = replace(prior, weights={k: v for k, v in prior.weights.items() if k != "stairs"})
-        average = averaged_scores(rows, Split(1, 1e-9, "auto"), prior)
+        average = averaged_scores(rows, Split(1, 1e-9, "auto"), for_plotting(prior))
         if average is None or len(average.grid.nodes) < 3:
             return None
         (mean, unit), level = rows.moments, self.result.settings.confidence_level

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
-from bayescut.core.summary import Summary, Table, p_text
+from bayescut.core.summary import Summary, Table, p_cell, p_text
 from bayescut.display.text import cutpoint_wording, wording
 from bayescut.display.text.accuracy_tables import with_interval
-from bayescut.engine.records import Metric
+from bayescut.engine.records import Metric, is_significant
 from bayescut.outcomes.binary.paired import PairedDifference
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def listed(names: list[str]) -> str:
 
 
 def differs(found: "MarkerComparison", difference: PairedDifference) -> bool:
-    return difference.adjusted_p_value <= 1 - found.first.settings.confidence_level
+    return is_significant(difference.adjusted_p_value, found.first.settings.confidence_level)
 
 
 def headline(found: "MarkerComparison") -> str:
@@ -86,10 +86,6 @@ def rule_tables(found: "MarkerComparison") -> Iterator[Table]:
         ["Validated" if first.resamples else "Apparent", *(MEASURES[name] for name in names)],
         [[x, *(_cell(own[name]) for name in names)] for x, own in found.metrics.items()],
     )
-
-
-def p_cell(p: float) -> str:
-    return "-" if math.isnan(p) else p_text(p).removeprefix("p = ").removeprefix("p ")
 
 
 def difference_tables(found: "MarkerComparison") -> Iterator[Table]:

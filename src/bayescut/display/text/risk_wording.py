@@ -14,7 +14,7 @@ from bayescut.outcomes.survival.study import LABELS, SurvivalStudy
 
 if TYPE_CHECKING:
     from bayescut.analyses.risk_groups.result import RiskGroups
-    from bayescut.outcomes.survival.groups import RiskGroup
+    from bayescut.outcomes.survival.curves import RiskGroup
 
 _FEW_EVENTS = 10
 _FEW_IN_A_GROUP = _EVENTS_A_TERM = 5

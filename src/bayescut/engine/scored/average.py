@@ -46,6 +46,11 @@ def _likely(average: Average, rows: ScoredRows) -> Discrepancy:
     return replace(usual, share=usual.share * (1 - rows.explained) ** 0.5)
 
 
+def for_plotting(prior: Prior) -> Prior:
+    """The prior without stairs, whose fixed smaller steps a reader would mistake for thresholds."""
+    return replace(prior, weights={k: own for k, own in prior.weights.items() if k != "stairs"})
+
+
 def posterior_band(average: Average, confidence_level: float) -> Floats:
     """The posterior mean of the linear predictor at each node, and its limits: (3, nodes)."""
     draws = Discrepancy.possible(average).draws(_DRAWS, np.random.default_rng(0))

@@ -28,6 +28,12 @@ def slices_of(values: Floats, count: int | None = None) -> Ints:
     return np.repeat(np.append(0, np.cumsum(np.diff(places) > 0)), sizes)
 
 
+def slice_medians(values: Floats, slices: Ints) -> Floats:
+    """The feature's value at the middle row of each slice."""
+    sizes = np.bincount(slices)
+    return values[np.cumsum(sizes) - 1 - sizes // 2]
+
+
 def winsorised(scores: Floats, slices: Ints | None, reach: float) -> Floats:
     """The scores, with those beyond their `fences` moved to the fence."""
     moved: Floats = scores.clip(*fences(scores, slices, reach))

@@ -24,7 +24,7 @@ from bayescut.engine.scored.slices import fences, local_variances, slices_of
 from bayescut.engine.scored.split import Split
 from bayescut.engine.scored.study import RowScorer, ScoredStudy
 from bayescut.io.benefit import Trial
-from bayescut.outcomes.survival.horizon import pseudo_values
+from bayescut.outcomes.survival.censoring import pseudo_values
 from bayescut.rules.printing import class_text
 
 # Of the fences, in interquartile ranges. They are wide, as the effect is a difference in means.

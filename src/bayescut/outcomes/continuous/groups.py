@@ -8,12 +8,13 @@ import numpy as np
 
 from bayescut.core.summary import Statement
 from bayescut.core.types import Floats, Interval, Ints
+from bayescut.engine.moments import mid_ranks
 from bayescut.engine.records import Performance, Significance
 from bayescut.engine.scored.means import Mean, equality_p_value
 from bayescut.engine.scored.optimism import Contrast, Optimism
 from bayescut.engine.scored.split import BETWEEN, HIGH, LOW
 from bayescut.engine.scored.study import group_performance, validation_methods
-from bayescut.outcomes.continuous.study import MeasuredStudy, shares_under
+from bayescut.outcomes.continuous.study import MeasuredStudy
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,7 @@ class MeanGrouping:
         if not (high.any() and low.any()):
             return self.difference
         over, under = (
-            Mean.of(
-                shares_under(values[own], values[other], design.weights[other]), own, design, True
-            )
+            Mean.of(mid_ranks(values[own], values[other], design.weights[other]), own, design, True)
             for own, other in ((high, low), (low, high))
         )
         return replace(over - under, value=over.value)

@@ -8,6 +8,7 @@ import numpy as np
 
 from bayescut.core.summary import Statement
 from bayescut.core.types import Bools, Floats
+from bayescut.engine.moments import mid_ranks
 from bayescut.engine.scored.rows import ScoredRows
 from bayescut.engine.scored.slices import local_variances, slices_of, winsorised
 from bayescut.engine.scored.study import RowScorer, ScoredStudy
@@ -19,16 +20,6 @@ REACH = 1.5  # of the fences, in interquartile ranges
 FAR = 4.0
 
 
-def shares_under(values: Floats, among: Floats, weights: Floats) -> Floats:
-    """The share of the weight `among` some values that is below each, with a half for ties."""
-    order = np.argsort(among, kind="stable")
-    reached, among = np.append(0, np.cumsum(weights[order])) / weights.sum(), among[order]
-    distinct, places = np.unique(values, return_inverse=True)
-    below, up_to = (reached[among.searchsorted(distinct, side)] for side in ("left", "right"))
-    shares: Floats = (below / 2 + up_to / 2)[places]
-    return shares
-
-
 class MeanScorer(RowScorer[Measurements]):
     """A row's score is its outcome or its mid-rank. For the test, outliers are moved to a fence."""
 
@@ -37,7 +28,7 @@ class MeanScorer(RowScorer[Measurements]):
 
     @cached_property
     def ranks(self) -> Floats:
-        return shares_under(self.responses.values, self.responses.values, self.weights)
+        return mid_ranks(self.responses.values, self.responses.values, self.weights)
 
     @cached_property
     def _tamed(self) -> Floats:

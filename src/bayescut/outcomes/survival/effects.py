@@ -9,13 +9,13 @@ import numpy as np
 from bayescut.core.summary import Statement
 from bayescut.core.types import Bools, Floats, Ints
 from bayescut.engine.design import Design
-from bayescut.engine.records import Metric
+from bayescut.engine.records import Metric, is_significant
 from bayescut.engine.scored.optimism import critical_value, validated_interval
 from bayescut.engine.scored.split import BETWEEN, HIGH, LOW
 from bayescut.io.records import Covariate
 from bayescut.outcomes.survival.concordance import concordance
 from bayescut.outcomes.survival.cox import CoxFit, PartialLikelihood
-from bayescut.outcomes.survival.groups import SurvivalCurve
+from bayescut.outcomes.survival.curves import SurvivalCurve
 from bayescut.outcomes.survival.kaplan_meier import RiskSets
 from bayescut.outcomes.survival.study import SurvivalStudy
 
@@ -170,7 +170,7 @@ class Grouping:
     def proportionality(self, confidence_level: float) -> Proportionality:
         study, fit = self.study, self.high.fit
         p = fit.trend_test(study.design) if fit else np.nan
-        if not p <= 1 - confidence_level:
+        if not is_significant(p, confidence_level):
             return Proportionality(p)
         sets = study.sets
         deaths = np.cumsum(sets.deaths(study.design.weights))

@@ -4,7 +4,7 @@ Given the baseline hazard, Cox's model is a Poisson regression of each row's dea
 expected of it. The baseline here is Breslow's, from a model with one ratio for each slice.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,16 +12,15 @@ import scipy
 
 from bayescut.core.types import Floats, Ints
 from bayescut.engine.grid import Grid
-from bayescut.engine.scored.average import averaged, posterior_band
+from bayescut.engine.scored.average import averaged, for_plotting, posterior_band
+from bayescut.engine.scored.catalogue import PRIOR
 from bayescut.engine.scored.rows import effective_size, tally_of
+from bayescut.engine.scored.slices import slice_medians
 from bayescut.engine.scored.standardised import unit_scores
 from bayescut.engine.tally import Tally
-from bayescut.outcomes.survival.prior import PRIOR
 from bayescut.outcomes.survival.study import SurvivalStudy
 
 _MOST_SLICES, _DEATHS_A_SLICE = 16, 20
-# Stairs take their smaller step at a few fixed places, which a reader would mistake for thresholds.
-_PRIOR = replace(PRIOR, weights={k: own for k, own in PRIOR.weights.items() if k != "stairs"})
 
 
 def poisson(log_rate: Floats) -> tuple[Floats, Floats, Floats]:
@@ -71,12 +70,11 @@ class HazardCurve:
     def observed(self, confidence_level: float) -> tuple[Floats, Floats, Floats, Floats]:
         """Each slice's median value, its ratio, and that ratio's exact Poisson limits."""
         deaths, expected = (np.bincount(self._slices, own) for own in self._amounts[1:])
-        ends, values = np.cumsum(rows := np.bincount(self._slices)), self.study.sample.values
         tail, is_seen = (1 - confidence_level) / 2, expected > 0
         low = np.nan_to_num(scipy.special.gammaincinv(deaths, tail))
         high = scipy.special.gammaincinv(deaths + 1, 1 - tail)
         ratio, low, high = np.stack([deaths, low, high])[:, is_seen] / expected[is_seen]
-        return values[ends - 1 - rows // 2][is_seen], ratio, low, high
+        return slice_medians(self.study.sample.values, self._slices)[is_seen], ratio, low, high
 
     def fitted(self, confidence_level: float) -> tuple[Floats, Floats, Floats, Floats]:
         """Values of the marker, with the ratio's posterior geometric mean and its limits."""
@@ -84,6 +82,6 @@ class HazardCurve:
         rows, deaths, expected = tally.masses
         grid = Grid.of(Tally(tally.values, rows[None]), deaths, expected)
         middle, low, high = np.exp(
-            posterior_band(averaged(grid, poisson, _PRIOR), confidence_level)
+            posterior_band(averaged(grid, poisson, for_plotting(PRIOR)), confidence_level)
         )
         return grid.nodes, middle, low, high

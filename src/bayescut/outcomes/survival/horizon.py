@@ -1,133 +1,28 @@
-"""Two classes from a follow-up, "event by the horizon" or not, by censoring weights.
-
-A row censored before the horizon has no known class. Every other row is weighted by the inverse of
-its chance of being under observation when its class became known, which is at its event or at the
-horizon (Blanche, Dartigues and Jacqmin-Gadda 2013). That chance is estimated as Y(t) / S(t-), where
-Y is the weight at risk and S the Kaplan-Meier curve of the time until the class is known. Up to a
-constant this is the Kaplan-Meier curve of the censoring times, and it allows for delayed entry too.
-"""
+"""Two classes from a follow-up, "event by the horizon" or not: the sample and its checks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import scipy
 
 from bayescut.core.errors import Argument, InputError
 from bayescut.core.summary import Statement, p_text
-from bayescut.core.types import Bools, Floats, Ints
+from bayescut.core.types import Floats
 from bayescut.engine.design import Design
+from bayescut.engine.moments import mid_ranks
 from bayescut.engine.sample import Sample
-from bayescut.engine.tally import thinned
 from bayescut.io.records import Marker
 from bayescut.io.survival import FollowUp
 from bayescut.io.weighting import Weighting
-from bayescut.outcomes.survival.kaplan_meier import LifeTable, RiskSets, median_follow_up, totals
+from bayescut.outcomes.survival.censoring import CensoringWeights, Observation
+from bayescut.outcomes.survival.kaplan_meier import RiskSets, median_follow_up
 from bayescut.outcomes.survival.logrank import logrank_scores
 
 UNKNOWN = 2  # the class of a row that was censored before the horizon
-# Past so many rows, resamples refit the weights on about so many distinct times.
-_MOST_UNPOOLED, _POOLED_TIMES = 4096, 64
 _DEPENDENCE_LEVEL = 0.01
 _FEW_OBSERVED = 0.1
-
-
-@dataclass(frozen=True, eq=False)
-class Observation:
-    """The `time` at which each row's class became `known`, or it was censored, and its `entry`."""
-
-    time: Floats
-    known: Bools
-    entry: Floats | None
-
-    @classmethod
-    def of(cls, follow_up: FollowUp) -> "Observation":
-        """Rows that are event-free at the horizon become known just after its last events."""
-        horizon = follow_up.horizon or np.inf
-        ended = np.where(follow_up.censored, follow_up.unknown, follow_up.time <= horizon)
-        time = np.where(ended, follow_up.time, np.nextafter(horizon, np.inf))
-        return cls(time, ~follow_up.unknown, follow_up.entry)
-
-    @cached_property
-    def sets(self) -> RiskSets:
-        return RiskSets.of(self.time, self.known, self.entry)
-
-    def factors(self, weights: Floats) -> Floats:
-        """S(t-) / Y(t) for each row under (..., rows) weights, and zero if its class is unknown."""
-        table = self.sets.table(weights)
-        before = table.survival_at(table.times, just_before=True)
-        shares = before / np.where(table.at_risk > 0, table.at_risk, np.inf)
-        factors: Floats = shares.take(self.sets.last - 1, axis=-1) * self.known
-        return factors
-
-    def pooled(self) -> tuple["Observation", Ints]:
-        """The distinct histories, and each row's. A large study's neighbouring times are pooled."""
-        times = np.unique(self.time if self.entry is None else np.append(self.time, self.entry))
-        if len(self.time) > _MOST_UNPOOLED:
-            times = np.union1d(times[thinned(len(times), _POOLED_TIMES)], times[-2:])
-        keys = 2 * times.searchsorted(self.time) + self.known
-        if self.entry is not None:
-            keys += 2 * len(times) * (times.searchsorted(self.entry, "right") - 1)
-        keys, histories = np.unique(keys, return_inverse=True)
-        entry, time = times[np.array(np.divmod(keys // 2, len(times)))]
-        return Observation(time, keys % 2 == 1, None if self.entry is None else entry), histories
-
-
-@dataclass(frozen=True, eq=False)
-class CensoringWeights:
-    """The `Refit` of censoring weights. The `observation` is of the rows of `everyone`."""
-
-    everyone: Design
-    observation: Observation
-    description = "censoring weights"
-
-    @cached_property
-    def _pooled(self) -> tuple[Observation, Ints]:
-        return self.observation.pooled()
-
-    @property
-    def histories(self) -> Ints:
-        return self._pooled[1]
-
-    def factors(self, weights: Floats) -> Floats:
-        return self._pooled[0].factors(weights)
-
-    @cached_property
-    def _table(self) -> LifeTable:
-        return self.observation.sets.table(self.everyone.weights)
-
-    def influence(self, scores: Floats) -> Floats:
-        """The derivative of the sum of the scores by each row's log weight.
-
-        A row enlarges Y(t) while it is at risk, which lowers the factors at those times. It also
-        moves each step of S, and with it the factors at all later times.
-        """
-        sets, table = self.observation.sets, self._table
-        at = totals(scores, sets.last, len(sets.times) + 1)[1:]
-        survivors = table.at_risk - table.deaths
-        later = (at.sum() - np.cumsum(at)) / np.where(table.hazard < 1, survivors, np.inf)
-        change = sets.while_at_risk(table.hazard * later - at / table.at_risk)
-        change -= sets.died * later.take(sets.last - 1)
-        influence: Floats = scores + self.everyone.weights * change
-        return influence
-
-
-def pseudo_values(follow_up: FollowUp, weights: Floats) -> Floats:
-    """A value for each row that stands for its event by the horizon (1 or 0), known or not.
-
-    It is the Aalen-Johansen estimate of the risk plus the row's influence on it, so their weighted
-    mean is that estimate and their spread gives its variance. Without censoring it is the event.
-    """
-    if not (follow_up.unknown.any() and follow_up.cases.any()):
-        return follow_up.cases.astype(float)
-    observation, rows = Observation.of(follow_up), np.arange(len(weights))
-    parts = weights * observation.factors(weights) * follow_up.cases
-    influence = CensoringWeights(Design(rows, rows * 0, weights, rows), observation).influence(
-        parts
-    )
-    values: Floats = parts.sum() + influence * weights.sum() / weights
-    return values
 
 
 def check(weighting: Weighting, follow_up: FollowUp) -> None:
@@ -222,7 +117,8 @@ def doubts(marker: Marker, sample: Sample) -> Iterator[str]:
     if not isinstance(refit, CensoringWeights):
         return
     everyone, observation = refit.everyone, refit.observation
-    ranks = _centred_ranks(marker.values[everyone.rows], everyone.weights)
+    values = marker.values[everyone.rows]
+    ranks = mid_ranks(values, values, everyone.weights) - 0.5
     for noun, scores in _observation_scores(observation, everyone.weights):
         if (p := _association(everyone, ranks * scores)) < _DEPENDENCE_LEVEL:
             yield (
@@ -245,13 +141,6 @@ def _observation_scores(own: Observation, weights: Floats) -> Iterator[tuple[str
     if own.entry is not None:
         sets = RiskSets.of(-own.entry, np.ones(len(weights), bool), -own.time)
         yield "Entry", logrank_scores(sets, weights)
-
-
-def _centred_ranks(values: Floats, weights: Floats) -> Floats:
-    places = np.unique(values, return_inverse=True)[1]
-    shares = np.bincount(places, weights) / weights.sum()
-    ranks: Floats = (np.cumsum(shares) - shares / 2 - 0.5)[places]
-    return ranks
 
 
 def _association(design: Design, products: Floats) -> float:

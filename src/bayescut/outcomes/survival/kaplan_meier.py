@@ -97,11 +97,6 @@ class LifeTable:
         return hazard
 
     @cached_property
-    def cumulative_hazard(self) -> Floats:
-        """The Nelson-Aalen estimate, from each time until the next."""
-        return np.cumsum(self.hazard, axis=-1)
-
-    @cached_property
     def survival(self) -> Floats:
         """The Kaplan-Meier estimate, from each time until the next."""
         return np.cumprod(1 - self.hazard, axis=-1, dtype=float)

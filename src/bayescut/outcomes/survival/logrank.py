@@ -1,4 +1,4 @@
-"""Log-rank scores, and the log-rank test of groups that were not chosen from the rows."""
+"""Log-rank scores: one for each row, whose sum over a group is the log-rank statistic."""
 
 from dataclasses import replace
 

@@ -1,9 +1,11 @@
-"""The prior of the method "auto" for risk groups.
+"""The methods by name, and the prior of "auto", for risk groups and a continuous outcome.
 
 The weights are rounded from those of `benchmarks/risk_tuning.py`, with more on a plain step, so
 that a true threshold is placed about as well as by the observed optimum.
 """
 
+from bayescut.engine.scored.average import AveragedScores
+from bayescut.engine.scored.methods import ObservedScores, ScoredMethod
 from bayescut.engine.shapes import Prior
 
 PRIOR = Prior(
@@ -22,3 +24,7 @@ PRIOR = Prior(
     power=1.0,
     effect=0.3,
 )
+SPLIT_METHODS: dict[str, ScoredMethod] = {
+    "auto": AveragedScores(PRIOR),
+    "empirical": ObservedScores(),
+}

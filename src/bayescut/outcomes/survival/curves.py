@@ -1,0 +1,108 @@
+"""One risk group's Kaplan-Meier curve, median and restricted mean, with their intervals."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bayescut.core.types import Floats, Interval, Ints
+from bayescut.engine.tally import thinned
+from bayescut.outcomes.survival.kaplan_meier import LifeTable, RiskSets
+
+_FEW_AT_RISK = 10
+_ROBUST_TIMES = 48  # the robust variance is found at so many times, and interpolated between
+
+
+@dataclass(frozen=True)
+class RiskGroup:
+    """The rows of one region of the marker, and the events among them.
+
+    `median` and `restricted_mean` are of the time to the event, and are apparent: where the cut was
+    chosen from these rows, they make the groups look further apart than they are. A median, or an
+    end of its interval, is NaN where the curve does not fall to a half.
+    """
+
+    label: str
+    condition: str
+    rows: int
+    events: int
+    median: float
+    median_interval: Interval
+    restricted_mean: float
+    restricted_mean_interval: Interval
+
+
+@dataclass(frozen=True, eq=False)
+class SurvivalCurve:
+    """The Kaplan-Meier estimate of some rows, with intervals of `reach` standard errors.
+
+    `clusters` is None for independent rows of equal weight, whose variance is Greenwood's.
+    """
+
+    sets: RiskSets
+    weights: Floats
+    clusters: Ints | None
+    reach: float
+
+    @cached_property
+    def table(self) -> LifeTable:
+        return self.sets.table(self.weights)
+
+    @cached_property
+    def _per_survivor(self) -> Floats:
+        """One over the weight that survives each death time, or zero where none does."""
+        survivors = self.table.at_risk - self.table.deaths
+        inverse: Floats = 1 / np.where(survivors > 1e-9 * self.table.deaths, survivors, np.inf)
+        return inverse
+
+    def _variance(self, factors: Floats) -> float:
+        """Of the sum of the steps of log S, each times a factor, by the infinitesimal jackknife."""
+        sets, slopes = self.sets, factors * self._per_survivor
+        parts = sets.died * np.append(0, slopes)[sets.last]
+        parts = self.weights * (parts - sets.while_at_risk(slopes * self.table.hazard))
+        parts = parts if self.clusters is None else np.bincount(self.clusters, parts)
+        return float(parts @ parts)
+
+    @cached_property
+    def band(self) -> Floats:
+        """The pointwise limits at each death time, from the scale log(-log S): (2, times)."""
+        survival, variance = self.table.survival, np.cumsum(self.table.hazard * self._per_survivor)
+        if self.clusters is not None and variance.any():
+            steps = np.arange(len(variance))
+            known = thinned(len(steps), _ROBUST_TIMES)
+            robust = np.array([self._variance(1.0 * (steps <= at)) for at in known])
+            variance *= np.interp(steps, known, robust / variance[known].clip(1e-300))
+        inside = np.where(survival > 1e-9, survival, np.nan)
+        spread = (self.reach * np.sqrt(variance) / -np.log(inside)).clip(max=50)
+        limits: Floats = inside ** np.exp([spread, -spread])
+        return limits
+
+    def median(self) -> tuple[float, Interval]:
+        """The time at which the curve falls to a half, and those at which its band does."""
+        low, high = map(self._halving, self.band)
+        median = self._halving(self.table.survival)
+        return median, (float(np.fmin(low, median)), high)
+
+    def _halving(self, curve: Floats) -> float:
+        """Where a curve stays at exactly a half until a later death, the middle of that stretch."""
+        reached, passed = (self.sets.times[curve < 0.5 * (1 + way * 1e-9)] for way in (1, -1))
+        if not len(reached):
+            return np.nan
+        return float(reached[0] / 2 + (passed if len(passed) else reached)[0] / 2)
+
+    def restricted_mean(self, until: float) -> tuple[float, Interval]:
+        """The area under the curve from zero to a time, with its interval."""
+        times = self.sets.times.clip(max=until)
+        areas = self.table.survival * np.diff(times, append=until)
+        mean = float(np.min(times, initial=until) + areas.sum())
+        margin = self.reach * self._variance(np.cumsum(areas[::-1])[::-1]) ** 0.5
+        # With no death yet the variance is zero, which is no measure of the doubt.
+        return mean, (max(mean - margin, 0), min(mean + margin, until)) if margin else (np.nan,) * 2
+
+    @property
+    def starts_thin(self) -> bool:
+        """Whether a death came before most rows had entered, with so few at risk as to sway all."""
+        if self.sets.first is None or not len(self.sets.times):
+            return False
+        rows = self.sets.at_risk(np.ones(len(self.weights)))
+        return bool((rows[: rows.argmax()] < min(_FEW_AT_RISK, rows.max() / 2)).any())
