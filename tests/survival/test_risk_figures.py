@@ -163,3 +163,23 @@ def test_curves_and_ratios_are_those_of_lifelines():
             theirs.confidence_interval_.loc[times].values
         )
         assert curve.median()[0] == theirs.median_survival_time_
+
+
+def test_the_median_follow_up_of_a_curve_that_rests_at_a_half_is_the_middle_of_that_stretch():
+    # The reverse Kaplan-Meier curve is 1/2 from 3 to 4, and R's survfit gives 3.5.
+    found = bc.assess(2.5, [1, 2, 3, 4, 5], bc.Survival([1, 2, 3, 4, 5], [1, 0, 0, 0, 0]))
+    assert found.study.median_follow_up() == 3.5
+
+
+def test_a_restricted_mean_has_greenwoods_variance_under_delayed_entry_too():
+    rng = np.random.default_rng(0)
+    x, time, died = np.arange(80), rng.integers(2, 15, 80), rng.random(80) < 0.7
+    entry = time * rng.integers(0, 3, 80) // 4
+    found = bc.assess(39.5, x, bc.Survival(time, died, entry=entry), mean_until=10)
+    steps = np.arange(1, 10)[:, None]
+    at_risk = ((entry < steps) & (steps <= time))[:, :40].sum(axis=1)
+    deaths = (died & (time == steps))[:, :40].sum(axis=1)
+    areas_after = np.cumsum(np.cumprod(1 - deaths / at_risk)[::-1])[::-1]
+    error = np.sqrt(np.sum(areas_after**2 * deaths / (at_risk * (at_risk - deaths))))
+    expected = stats.norm.interval(0.95, 1 + areas_after[0], error)
+    assert found.groups[0].restricted_mean_interval == pytest.approx(expected)

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayescut.core.types import Floats, Interval, Ints
 from bayescut.engine.tally import thinned
-from bayescut.outcomes.survival.kaplan_meier import LifeTable, RiskSets
+from bayescut.outcomes.survival.kaplan_meier import LifeTable, RiskSets, median_time
 
 _FEW_AT_RISK = 10
 _ROBUST_TIMES = 48  # the robust variance is found at so many times, and interpolated between
@@ -56,12 +56,18 @@ class SurvivalCurve:
         return inverse
 
     def _variance(self, factors: Floats) -> float:
-        """Of the sum of the steps of log S, each times a factor, by the infinitesimal jackknife."""
+        """The variance of sum_t a(t) log(1 - d(t) / Y(t)), for the (times,) `factors` a.
+
+        Greenwood's is sum_t a^2 d / (Y (Y - d)). With weights or clusters it is the infinitesimal
+        jackknife's, in which row i has the influence w_i sum_t a (dN_i - Y_i d / Y) / (Y - d).
+        """
         sets, slopes = self.sets, factors * self._per_survivor
-        parts = sets.died * np.append(0, slopes)[sets.last]
-        parts = self.weights * (parts - sets.while_at_risk(slopes * self.table.hazard))
-        parts = parts if self.clusters is None else np.bincount(self.clusters, parts)
-        return float(parts @ parts)
+        if self.clusters is None:
+            return float(slopes @ (factors * self.table.hazard))
+        at_death = sets.died * np.append(0, slopes)[sets.last]
+        by_row = self.weights * (at_death - sets.while_at_risk(slopes * self.table.hazard))
+        influences = np.bincount(self.clusters, by_row)
+        return float(influences @ influences)
 
     @cached_property
     def band(self) -> Floats:
@@ -79,16 +85,9 @@ class SurvivalCurve:
 
     def median(self) -> tuple[float, Interval]:
         """The time at which the curve falls to a half, and those at which its band does."""
-        low, high = map(self._halving, self.band)
-        median = self._halving(self.table.survival)
+        curves = self.table.survival, *self.band
+        median, low, high = (median_time(self.sets.times, curve) for curve in curves)
         return median, (float(np.fmin(low, median)), high)
-
-    def _halving(self, curve: Floats) -> float:
-        """Where a curve stays at exactly a half until a later death, the middle of that stretch."""
-        reached, passed = (self.sets.times[curve < 0.5 * (1 + way * 1e-9)] for way in (1, -1))
-        if not len(reached):
-            return np.nan
-        return float(reached[0] / 2 + (passed if len(passed) else reached)[0] / 2)
 
     def restricted_mean(self, until: float) -> tuple[float, Interval]:
         """The area under the curve from zero to a time, with its interval."""

@@ -109,8 +109,18 @@ class LifeTable:
         return survival
 
 
+def median_time(times: Floats, survival: Floats) -> float:
+    """The first of the `times` at which a curve is at most a half; NaN if there is none.
+
+    Where it stays at exactly a half until a later death, the middle of that stretch, as in R.
+    """
+    reached, passed = (times[survival < 0.5 * (1 + slack)] for slack in (1e-9, -1e-9))
+    if not len(reached):
+        return np.nan
+    return float(reached[0] / 2 + (passed if len(passed) else reached)[0] / 2)
+
+
 def median_follow_up(time: Floats, censored: Bools, weights: Floats) -> float:
     """By the reverse Kaplan-Meier method. NaN if that curve does not fall to a half."""
     sets = RiskSets.of(time, censored, early=~censored)
-    passed = sets.times[sets.table(weights).survival <= 0.5 + 1e-9]
-    return float(passed[0]) if len(passed) else np.nan
+    return median_time(sets.times, sets.table(weights).survival)
