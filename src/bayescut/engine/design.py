@@ -97,7 +97,10 @@ class Design:
         return kept, replace(self, weights=(self.weights * factors / factors.max())[kept], **parts)
 
     def variance(self, scores: Floats, among: Bools) -> float:
-        """The variance of a sum of scores, which are centred at their mean `among` some rows."""
+        """The variance of a sum of (rows,) scores, centred at their mean `among` some rows.
+
+        It is G / (G - 1) times the sum of the squared totals of the G clusters with such a row.
+        """
         if self.refit and self.places is not None:
             padded = np.zeros(len(self.everyone.rows))
             padded[self.places] = scores
@@ -111,7 +114,7 @@ class Design:
         )
 
     def effective_clusters(self, among: Bools) -> float:
-        """Kish's effective size of some rows, if those of one cluster were all alike."""
+        """Kish's (sum W)^2 / sum W^2, for each cluster's total weight W `among` some rows."""
         weights = self.weights * among
         totals = np.bincount(self.clusters, weights) if self.is_clustered else weights
         return float(totals.sum() ** 2 / (totals @ totals))
@@ -211,14 +214,20 @@ def score_test(
 
 
 def kolmogorov(squared: Floats, direction: Direction) -> Floats:
-    """The chance that a Brownian bridge reaches the root of `squared`, on either or on one side."""
+    """P(max of a Brownian bridge >= x) = exp(-2 x^2), for x^2 = `squared`.
+
+    With no direction it is that of the absolute value: 2 sum_k (-1)^(k - 1) exp(-2 k^2 x^2).
+    """
     if direction != "auto":
         return np.exp(-2 * squared)
     return np.asarray(scipy.special.kolmogorov(np.sqrt(squared)))
 
 
 def kuiper(squared: Any) -> Floats:
-    """The chance that the range of a Brownian bridge reaches the root of `squared`."""
+    """P(range of a Brownian bridge >= x) = 2 sum_k (4 k^2 x^2 - 1) exp(-2 k^2 x^2).
+
+    `squared` is x^2. Up to x = 1, where the probability is over 0.8, it is taken as 1.
+    """
     terms = np.multiply.outer(squared, np.arange(1, 9) ** 2)
     return np.where(squared > 1, ((8 * terms - 2) * np.exp(-2 * terms)).sum(axis=-1), 1.0)
 

@@ -9,7 +9,11 @@ from bayescut.core.types import Bools, Floats
 
 @dataclass(frozen=True, eq=False)
 class Rules:
-    """A row of ascending `cuts` a rule, filled out with NaN, and its lowest region's class."""
+    """Many rules of alternating classes.
+
+    `cuts` is shaped (rules, cuts), and each row is ascending and padded with NaN. `low_is_positive`
+    is shaped (rules,), and gives the class of each rule's lowest region.
+    """
 
     cuts: Floats
     low_is_positive: Bools
@@ -61,7 +65,7 @@ class Rules:
         return called
 
     def performance(self, below: Floats) -> tuple[Floats, Floats]:
-        """Sensitivity and specificity, from the share of each class below each cut."""
+        """Each rule's sensitivity and specificity, from the (2, rules, cuts) class CDFs at cuts."""
         low_side = np.diff(below, prepend=0, append=1)[..., ::2].sum(axis=2)
         negative, positive = np.where(self.low_is_positive, low_side, 1 - low_side)
         return positive, 1 - negative

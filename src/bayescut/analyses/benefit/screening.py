@@ -36,7 +36,11 @@ class ScreenedTrial(ScreenableGroups):
     def curves(self, study: TrialStudy, rule: Rule) -> list[PanelCurve]:
         def curve(is_treated: bool) -> PanelCurve:
             rows = study.ordered.is_treated == is_treated
-            columns = study.sample.values, study.responses.sign * study.tamed, study.design.weights
+            columns = (
+                study.sample.values,
+                study.responses.sign * study.winsorised,
+                study.design.weights,
+            )
             means = slice_means(*(own[rows] for own in columns))
             return PanelCurve(study.class_name(is_treated), *means, is_treated)
 

@@ -30,11 +30,11 @@ class BenefitViews(ScoredViews):
         """One arm's mean outcome against the marker, in the outcome's own sign."""
         study = self.result.study
         members, design = study.design.reweighted(1.0 * (study.ordered.is_treated == is_treated))
-        values, results = study.sample.values[members], study.tamed[members]
+        values, results = study.sample.values[members], study.winsorised[members]
         sample = Sample(values, (0, len(values)), design.weights, design)
         rows = ScoredRows(sample, results, local_variances(results, values))
         observed = self.in_slices(
-            partial(study.arm_mean, is_treated=is_treated, tamed=True), _ROWS_A_SLICE
+            partial(study.arm_mean, is_treated=is_treated, winsorised=True), _ROWS_A_SLICE
         )
         fitted = self.fitted_mean(rows, PRIOR)
         return MeanProfile(self._as_given(observed), fitted and self._as_given(fitted))
@@ -50,7 +50,7 @@ class BenefitViews(ScoredViews):
     def effect(self) -> MeanProfile:
         """The treatment's effect against the marker, whatever the rule."""
         study = self.result.study
-        observed = self.in_slices(partial(study.effect, tamed=True), _ROWS_A_SLICE)
+        observed = self.in_slices(partial(study.effect, winsorised=True), _ROWS_A_SLICE)
         if fitted := self.fitted_mean(rows := study.smoothed, PRIOR):
             # The curve is moved as the search moves it, so that the cut lies where it crosses.
             aim, weights = study.aimed(Split(1, 0.1, "auto"), rows), rows.tally.masses[:1]

@@ -114,8 +114,8 @@ def _bar_edges(values: Floats, width: float, axis: Axis, cuts: Sequence[float]) 
 
 def _point_masses(result: "Cutpoint", axis: Axis) -> Floats:
     """Values at a detection limit, and those that hold far more of a class than its others do."""
-    low, high = result.sample.range
-    found = [low] * bool(result.rows.below_limit) + [high] * bool(result.rows.above_limit)
+    pooled = result.rows.below_limit, result.rows.above_limit
+    found = [end for end, count in zip(result.sample.range, pooled, strict=True) if count]
     for rows in result.sample.classes:
         values, counts = np.unique(rows.ranked(MOST_ROWS), return_counts=True)
         usual = np.sort(counts)[-min(len(counts), 4)]  # so that at most three stand out

@@ -214,7 +214,7 @@ class BenefitWording(GroupWording["TreatmentRule"]):
         elif fewest < _FEW_ROWS:
             yield f"An arm has only {fewest} of the rows{where}, so the effect there is rough."
         yield from self._outliers()
-        if result.grouping.is_short:
+        if result.grouping.lacks_follow_up:
             yield (
                 f"No row of one arm{where} was followed to the horizon, so its last estimate is "
                 "carried forward. An earlier horizon gives surer figures."
@@ -235,15 +235,15 @@ class BenefitWording(GroupWording["TreatmentRule"]):
         sides = zip(
             ("elsewhere", "where the rule treats"),
             grouping.effects,
-            grouping.tamed_effects,
+            grouping.winsorised_effects,
             strict=True,
         )
-        known = [(side, own.value, tamed) for side, own, tamed in sides if not math.isnan(tamed)]
-        size = max((abs(tamed) for *_, tamed in known), default=0)
-        if any(abs(value - tamed) > _SWAYED * size for _, value, tamed in known):
+        known = [(side, own.value, moved) for side, own, moved in sides if not math.isnan(moved)]
+        size = max((abs(moved) for *_, moved in known), default=0)
+        if any(abs(value - moved) > _SWAYED * size for _, value, moved in known):
             effects = " and ".join(
-                self.number("effect_overall", tamed) + (f" {side}" if len(known) > 1 else "")
-                for side, _, tamed in known[::-1]
+                self.number("effect_overall", moved) + (f" {side}" if len(known) > 1 else "")
+                for side, _, moved in known[::-1]
             )
             yield (
                 f"The outcome of {count:,} of the rows lies far from the others, and sways every "
@@ -309,4 +309,4 @@ def _condition(rule: Rule) -> str:
 
 
 def _scale(study: TrialStudy) -> float:
-    return 0.5 if study.responses.is_share else scale_of(study.tamed) / 2
+    return 0.5 if study.responses.is_share else scale_of(study.winsorised) / 2

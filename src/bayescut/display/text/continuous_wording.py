@@ -9,7 +9,7 @@ from bayescut.core.summary import Statement, Table
 from bayescut.display.text import wording
 from bayescut.display.text.group_wording import GroupWording, Terms, amount, scale_of
 from bayescut.display.text.screen_terms import ScreenTerms
-from bayescut.outcomes.continuous.study import REACH, MeasuredStudy
+from bayescut.outcomes.continuous.study import INNER_FENCE, MeasuredStudy
 
 if TYPE_CHECKING:
     from bayescut.analyses.continuous.result import MeanGroups  # noqa: F401
@@ -191,7 +191,7 @@ def screen_terms(study: MeasuredStudy, descriptions: Mapping[str, str]) -> Scree
         statistic=terms.statistic,
         heading="high if",
         titles={"difference": "difference in means"},
-        number=partial(amount, scale=scale_of(study.tamed(REACH))),
+        number=partial(amount, scale=scale_of(study.winsorised(INNER_FENCE))),
         remark=f"It has {moved}. The difference in means is of the recorded values, so they may "
         f"sway it or turn it round: check the extreme values of {name}."
         if is_moved

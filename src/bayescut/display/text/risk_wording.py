@@ -223,7 +223,7 @@ def _doubts(result: "RiskGroups") -> Iterator[str]:
     elif events >= _FEW_EVENTS:
         for own in (own for own in result.groups if own.events < _FEW_IN_A_GROUP):
             yield f"The {_name(own)} has only {own.events} of the events, so its figures are rough."
-    if any(curve.starts_thin for curve in result.curves):
+    if any(curve.has_few_at_risk_early for curve in result.curves):
         yield (
             "Few rows had entered by a group's first events, so its whole curve, median and mean "
             "are unreliable, though the hazard ratio is not. To start the clock later, raise every "

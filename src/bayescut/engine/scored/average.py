@@ -41,7 +41,7 @@ def averaged_scores(rows: ScoredRows, split: Split, prior: Prior) -> Average | N
 
 
 def _likely(average: Average, rows: ScoredRows) -> Discrepancy:
-    """The path of a strong curve is made fainter, as it would otherwise follow the noise."""
+    """The discrepancy to fit with. It is less for a strong marker, lest it follow the noise."""
     usual = Discrepancy.likely(average)
     return replace(usual, share=usual.share * (1 - rows.explained) ** 0.5)
 

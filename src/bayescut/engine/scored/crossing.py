@@ -34,7 +34,7 @@ class Crossing(Split):
         return best_crossing(totals - self.level * weights, allowed, self.direction)
 
     def shrunk(self, means: Floats, weights: Floats, size: float) -> Floats:
-        """The curves, each moved towards the level.
+        """The (searches, values) fitted means, with each curve's height shrunk towards the level.
 
         With few rows, a fitted curve is flatter than the truth. If its height were not shrunk as
         well, its crossing would be pushed outwards, or off the end.
@@ -45,7 +45,7 @@ class Crossing(Split):
         return moved
 
     def bounding(self, estimate: Rules) -> Self:
-        """The interval is of the crossing itself, wherever it lies, facing as the estimate does."""
+        """The interval is of the crossing itself: no least group size, and the estimate's side."""
         side: Direction = "lower" if estimate.low_is_positive[0] else "higher"
         return replace(self, min_share=_ANY_ROWS, direction=side)
 
@@ -58,14 +58,16 @@ class Crossing(Split):
 
 
 def kept_share(z: Floats, size: Floats | float, near: float = _NEAR) -> Floats:
-    """The posterior mean of the scores' excess over the level, as a share of the observed one.
+    """The posterior mean of the scores' excess over the level, as a fraction of the observed one.
 
-    That is `z` standard errors. Its prior is a mixture of two normal distributions about zero, so
-    a clear excess is left almost whole.
+    The observed excess is `z` standard errors, from `size` rows. Its prior is a mixture of two
+    normal distributions about zero. One whose variance is v, in squared standard errors, keeps the
+    fraction v / (1 + v), and has a posterior weight in proportion to its prior weight times the
+    N(0, 1 + v) density at z. So a clear excess is left almost whole.
     """
     variances = np.array([scale**2 * size * np.ones_like(z) for scale in (near, _FAR)])
-    narrow, wide = -(z**2 / (1 + variances) + np.log1p(variances)) / 2
-    chance = scipy.special.expit(narrow - wide + np.log(_ODDS_OF_NEAR))
+    log_narrow, log_wide = -(z**2 / (1 + variances) + np.log1p(variances)) / 2
+    chance = scipy.special.expit(log_narrow - log_wide + np.log(_ODDS_OF_NEAR))
     narrow, wide = variances / (1 + variances)
     share: Floats = chance * narrow + (1 - chance) * wide
     return share

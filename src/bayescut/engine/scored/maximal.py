@@ -95,8 +95,11 @@ class NullTails:
 
 
 def _share_of_runs(statistic: Floats, log_odds: Floats, allowed: Bools) -> Floats:
-    """Of the times that a cut reaches the statistic, the share in which it starts a run.
+    """Of the times that a cut reaches the statistic, the fraction in which it starts a run.
 
+    That is x^2 v(x) / 2, with the overshoot function approximated by
+    v(x) = (2 / x) (Phi(x / 2) - 1 / 2) / (x / 2 Phi(x / 2) + phi(x / 2)). Two cuts' statistics have
+    the correlation exp(-d), where 2 d is the distance between the log odds of their fractions.
     Runs are counted from either end and averaged, so that a mirrored marker has the same p-value.
     """
     shares = np.zeros(1)
@@ -121,10 +124,16 @@ def _binned(scores: Floats) -> tuple[Floats, Floats]:
 
 
 def _saddlepoints(scores: Floats, rows: Floats, share: Floats) -> tuple[Floats, Floats]:
-    """The statistic and its normal deviate under each tilt, for a group of each `share`.
+    """The statistic and its normal deviate r* under each tilt, each (groups, 1 + tilts).
 
-    Under the tilt s, a row is in the group with the chance expit(s score + t), where t keeps the
-    group's expected size.
+    `scores` and `rows` are shaped (bins,), and each group's fraction F of the n rows, `share`, is
+    (groups, 1). Under the tilt s, a row with the score a is in the group with the probability
+    p = expit(s a + t), where t keeps the group's expected size. Then r* = r + log(u / r) / r, with
+
+        r^2 = 2 sum of (p log(p / F) + (1 - p) log((1 - p) / (1 - F))),
+        u = s sqrt(det(K) / (n F (1 - F))),
+
+    where K is the covariance matrix of the group's size and its sum of scores under the tilt.
     """
     spread, total = np.sqrt(share * (1 - share)), rows.sum()
     tilt = _TILTS / spread

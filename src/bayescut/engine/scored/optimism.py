@@ -16,7 +16,7 @@ from bayescut.engine.scored.rows import tally_of
 from bayescut.engine.scored.split import BETWEEN, HIGH, LOW, calls_of, region_sums
 from bayescut.engine.tally import Batch
 
-_DOUBT = 0.7  # the share of the optimism that is taken for its standard error
+_RELATIVE_ERROR = 0.7  # the standard error of the optimism, as a fraction of it
 
 # From the further amounts of the high and of the low group, each (amounts, rules): the effect.
 Contrast: TypeAlias = Callable[[Floats, Floats], Floats]
@@ -47,8 +47,9 @@ class ByAmounts(UnitDraws):
 def score_optimism(contrasts: Sequence[Contrast], batch: Batch, rules: Rules) -> Floats:
     """The sum of each rule's effect on its own resample less that on all rows, and their number.
 
-    Each contrast has a row for the high group against the low one, and a row for any group
-    between. A resample in which the effect is unknown does not count.
+    The result is shaped (contrasts, 2, 2). The middle axis has the high group and any intermediate
+    one, each against the low group, and the last has the sum and the count. A resample in which the
+    effect is unknown does not count.
     """
     drawn, whole = (region_sums(own, rules) for own in (batch, batch.tally.as_batch()))
     calls, scores = calls_of(drawn, rules), np.empty((len(contrasts), 2, 2))
@@ -60,19 +61,20 @@ def score_optimism(contrasts: Sequence[Contrast], batch: Batch, rules: Rules) ->
         has_group = (rules.n_cuts > 0) & (calls == group).any(axis=1)
         for contrast, out in zip(contrasts, scores, strict=True):
             with np.errstate(divide="ignore", invalid="ignore"):
-                falls = (contrast(*own) - contrast(*others))[has_group]
-            out[row] = falls[np.isfinite(falls)].sum(), np.isfinite(falls).sum()
+                drops = (contrast(*own) - contrast(*others))[has_group]
+            out[row] = drops[np.isfinite(drops)].sum(), np.isfinite(drops).sum()
     return scores
 
 
 @dataclass(frozen=True)
 class Optimism:
-    """By how much choosing a rule flattered its groups' effects: Efron's estimate, by a `factor`.
+    """How much the search inflated the groups' effects: Efron's estimate, times a `factor`.
 
-    His estimate is the mean of what `score_optimism` adds up. It is right for a rule that moves
-    smoothly with the rows, but too small where the choice rests on noise. A resample holds two
-    equal parts of noise, the sample's and its own. Its search then gains sqrt(2) times what the
-    sample's did, and the comparison with all the rows shows half of that: a factor of sqrt(2).
+    That estimate (Efron and Tibshirani 1993) is the mean of what `score_optimism` adds up. It is
+    right for a rule that moves smoothly with the rows, but too small where the choice rests on
+    noise. A resample holds two equal parts of noise, the sample's and its own. Its search then
+    gains sqrt(2) times what the sample's did, and the comparison with all the rows shows half of
+    that. So the optimism of a search in pure noise is sqrt(2) times Efron's estimate.
     """
 
     efron: Mapping[int, float]  # by the group's call
@@ -80,15 +82,15 @@ class Optimism:
 
     @classmethod
     def of(cls, scores: Floats, effect: float, factors: Interval) -> "Optimism":
-        """From one contrast's rows of `score_optimism`.
+        """From one contrast's (2, 2) part of `score_optimism`.
 
-        The factor rises from the first of a method's `factors` to the second, with the square of
-        the share of the high group's `effect` that may be luck.
+        For a method's `factors` (a, b), the factor is a + (b - a) q^2. Here q is the fraction of
+        the high group's `effect` that noise could explain: sqrt(2) Efron's estimate / effect, or 1.
         """
         totals, counts = scores.T
         high, between = (totals / counts.clip(1)).tolist()
-        luck, (least, most) = np.sqrt(2) * max(high, 0), factors
-        share = luck / effect if effect > luck else 1
+        of_noise, (least, most) = np.sqrt(2) * max(high, 0), factors
+        share = of_noise / effect if effect > of_noise else 1
         return cls({HIGH: max(high, 0), BETWEEN: between}, float(least + (most - least) * share**2))
 
     def __call__(self, group: int) -> float:
@@ -100,10 +102,13 @@ def validated_interval(
 ) -> Interval:
     """An effect's usual interval, moved to its validated value, but still holding the estimate.
 
-    The correction is itself uncertain, and a share of it is added as a further standard error.
+    The correction is itself uncertain, so z times its standard error is added in quadrature to the
+    distance of each limit from the estimate.
     """
-    doubt = scipy.special.ndtri((1 - confidence_level) / 2) * _DOUBT * (estimate - validated)
-    below, above = np.hypot(np.subtract(interval, estimate), doubt).tolist()
+    margin = (
+        scipy.special.ndtri((1 - confidence_level) / 2) * _RELATIVE_ERROR * (estimate - validated)
+    )
+    below, above = np.hypot(np.subtract(interval, estimate), margin).tolist()
     return min(validated - below, estimate), max(validated + above, estimate)
 
 

@@ -126,7 +126,11 @@ def one_class(values: Floats, design: Design) -> Sample:
 
 
 def effective_size(sample: Sample, scores: Floats) -> float:
-    """How many independent rows of equal weight would tell as much of a trend in `unit_scores`."""
+    """How many independent rows of equal weight would tell as much of a trend in `unit_scores`.
+
+    That is Kish's size over the design effect of the sum of score times centred rank: its variance
+    from the clusters' totals over that from single rows. It is at least the effective clusters.
+    """
     design = sample.design
     assert design is not None
     size = float(design.weights.sum())

@@ -23,9 +23,9 @@ from bayescut.engine.scored.standardised import (
 from bayescut.engine.search import largest
 from bayescut.engine.tally import thinned
 
-# Where as few rows as this carry the scores' variance, their sum takes too few values for a smooth
-# approximation, and the scores are shuffled instead.
-_FEW_TELLING_ROWS = 20
+# Where fewer rows than this carry the scores' variance, by (sum of a^2)^2 / (sum of a^4), their sum
+# takes too few values for a smooth approximation, and random permutations are counted instead.
+_FEW_INFLUENTIAL_ROWS = 20
 _MOST_SHUFFLED_ROWS = 4000
 SHUFFLES = 10_000
 
@@ -59,7 +59,7 @@ class SearchTest:
         if self.is_robust or len(self.scores) > _MOST_SHUFFLED_ROWS:
             return False
         squares = unit_scores(self.scores) ** 2
-        return bool(squares.sum() ** 2 < _FEW_TELLING_ROWS * (squares @ squares))
+        return bool(squares.sum() ** 2 < _FEW_INFLUENTIAL_ROWS * (squares @ squares))
 
     @cached_property
     def _searched(self) -> tuple[Floats, Floats, Bools]:
@@ -79,7 +79,7 @@ class SearchTest:
         return float(np.interp(np.log(level), np.log(p), grid))
 
     def p_value(self, tails: NullTails | None = None) -> float:
-        """Given `tails`, it is read from those alone."""
+        """The p-value. Given `tails`, it is read from those, and no permutations are counted."""
         scores, shares, allowed = self._searched
         if not (allowed.any() and scores.any()):
             return 1.0
@@ -98,7 +98,7 @@ class SearchTest:
         return (reached + 1) / (SHUFFLES + 1) if reached else min(p, 1 / (SHUFFLES + 1))
 
     def shortfall(self) -> float:
-        """The factor, at least 1, by which any counted p-value exceeds the approximate one."""
+        """How many times too small the approximate p-value is near 0.02 and 0.05; at least 1."""
         scores, shares, allowed = self._searched
         if not (self.is_shuffled and allowed.any() and scores.any()):
             return 1.0

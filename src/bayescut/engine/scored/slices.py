@@ -34,19 +34,20 @@ def slice_medians(values: Floats, slices: Ints) -> Floats:
     return values[np.cumsum(sizes) - 1 - sizes // 2]
 
 
-def winsorised(scores: Floats, slices: Ints | None, reach: float) -> Floats:
+def winsorised(scores: Floats, slices: Ints | None, multiple: float) -> Floats:
     """The scores, with those beyond their `fences` moved to the fence."""
-    moved: Floats = scores.clip(*fences(scores, slices, reach))
+    moved: Floats = scores.clip(*fences(scores, slices, multiple))
     return moved
 
 
-def fences(scores: Floats, slices: Ints | None, reach: float) -> tuple[Floats, Floats]:
+def fences(scores: Floats, slices: Ints | None, multiple: float) -> tuple[Floats, Floats]:
     """Tukey's lower and upper fence for each row.
 
-    A slice's fences lie `reach` interquartile ranges outside its quartiles, and a row has the
-    widest fences of its own slice and the two beside it. So a trend, a step, or a spread that grows
-    with the feature is left alone, and only a row that is far from its neighbours is moved. The
-    fences widen with the number of rows, so that a skewed score's mean is what remains in the end.
+    A slice's fences lie a `multiple` of its interquartile range outside its quartiles, and a row
+    has the widest fences of its own slice and the two beside it. So a trend, a step, or a spread
+    that grows with the feature is left alone, and only a row far from its neighbours is moved. Past
+    500 rows the multiple grows as their fourth root, so that a skewed score keeps its mean in the
+    limit.
     """
     slices = np.zeros(len(scores), np.int64) if slices is None else slices
     parts = np.split(scores, np.flatnonzero(np.diff(slices)) + 1)
@@ -54,8 +55,8 @@ def fences(scores: Floats, slices: Ints | None, reach: float) -> tuple[Floats, F
     # Where most scores are tied, as zeros may be, the others say what an ordinary distance is.
     distances = np.abs(scores - median[slices])
     typical = 2 * np.median(distances[distances > 0]) if distances.any() else 0
-    reach *= max(len(scores) / _WIDENED_PAST, 1) ** 0.25
-    margin = reach * np.maximum(third - first, typical)
+    multiple *= max(len(scores) / _WIDENED_PAST, 1) ** 0.25
+    margin = multiple * np.maximum(third - first, typical)
     low, high = -_with_neighbours(margin - first), _with_neighbours(third + margin)
     return low[slices], high[slices]
 

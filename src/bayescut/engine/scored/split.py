@@ -11,7 +11,7 @@ from bayescut.engine.scored.standardised import best_cut, best_pair
 from bayescut.engine.search import NO_CUT, Picks
 from bayescut.engine.tally import Batch, Tally
 
-LOW, HIGH, BETWEEN = 0, 1, 2  # a region's call, as in `Rule.calls`
+LOW, HIGH, BETWEEN = 0, 1, 2  # a region's group, numbered as in `Rule.calls`
 _PAIRS_OF_ONE, _PAIRS_OF_MANY = 1024, 40  # the gaps whose every pair is tried
 _CHANCE = 3  # standard errors between two groups: more than 2, as their cuts were sought
 
@@ -35,15 +35,15 @@ class Split:
         return best_pair(totals, weights, self.min_share, self.direction, grid)
 
     def shrunk(self, means: Floats, weights: Floats, size: float) -> Floats:
-        """Fitted (searches, values) means of `size` rows, with any prior that the aim implies."""
+        """The fitted (searches, values) means of `size` rows, as this search uses them."""
         return means
 
     def bounding(self, estimate: Rules) -> Self:
-        """What is sought in the resamples or draws that an estimate's interval is read from."""
+        """The search to make in the resamples or draws that an estimate's interval comes from."""
         return self
 
     def places(self, rules: Rules) -> Floats:
-        """The values that the interval is read from, given the rules of those."""
+        """The (rules, cuts) values whose percentiles are the interval, from `bounding`'s rules."""
         return rules.cuts
 
 
@@ -61,10 +61,11 @@ def region_sums(batch: Batch, rules: Rules) -> Floats:
 
 
 def calls_of(sums: Floats, rules: Rules) -> Ints:
-    """What each region of each rule is called, from its `region_sums`: (rules, regions).
+    """Whether each region is `LOW`, `HIGH` or `BETWEEN`, from `region_sums`: (rules, regions).
 
-    Three groups are ranked by their mean `unit_scores`. But in a U the outer two get the same call,
-    if they differ by less than half as much as from the middle one, or by what chance could do.
+    Three groups are ranked by their mean `unit_scores`. But where the means form a U, the outer two
+    are one group if they differ by less than half as much as the nearer differs from the middle.
+    They are also one if they are within three standard errors, and nearer each other than to it.
     """
     if rules.cuts.shape[1] == 1:
         return np.where(rules.low_is_positive[:, None], [HIGH, LOW], [LOW, HIGH])

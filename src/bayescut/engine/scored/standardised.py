@@ -19,7 +19,11 @@ _SLACK = 1 - 1e-9  # so that a group of exactly the least share is not lost to r
 
 
 def unit_scores(scores: Floats, weights: Floats | None = None) -> Floats:
-    """The rows' weighted scores, centred, and scaled as their permutation variance asks."""
+    """w (a - mean of a) for the (..., rows) scores a, scaled to a sum of squares of (n - 1) / n.
+
+    For equal weights, the sum over a random fraction F of the n rows then has the variance
+    F (1 - F). Scores that are all alike give zeros.
+    """
     weights = np.ones(scores.shape[-1]) if weights is None else weights
     mean = (weights * scores).sum(axis=-1, keepdims=True) / weights.sum(axis=-1, keepdims=True)
     centred, rows = weights * (scores - mean), scores.shape[-1]
@@ -31,7 +35,7 @@ def unit_scores(scores: Floats, weights: Floats | None = None) -> Floats:
 
 
 def shares_below(weights: Floats) -> Floats:
-    """The share of the weight below each gap."""
+    """F, the fraction of the weight below each gap: (..., values - 1)."""
     reached = np.cumsum(weights, axis=-1)
     shares: Floats = reached[..., :-1] / reached[..., -1:]
     return shares
@@ -43,7 +47,7 @@ def is_allowed(shares: Floats, min_share: float) -> Bools:
 
 
 def _sums_above(totals: Floats, shares: Floats) -> Floats:
-    """The sum above each gap, less its share of the whole, as a resample's is not zero."""
+    """U at each gap: the sum above it less (1 - F) times the total, which a resample moves."""
     reached = np.cumsum(totals, axis=-1)
     sums: Floats = shares * reached[..., -1:] - reached[..., :-1]
     return sums
@@ -73,11 +77,10 @@ def best_gap(statistics: Floats, direction: Direction) -> Picks:
     tied = reaches(signed, best)
     tied[best <= ROUNDING] = False
     index = np.where(best > ROUNDING, middle(tied, ~low_is_positive), NO_CUT)
-    if (
-        direction == "auto"
-        and (level := ~beats(high, low) & (best > ROUNDING) & ~low_is_positive).any()
-    ):
-        tied[level] |= reaches(-signed[level], low[level])
+    if direction == "auto":  # where both sides do equally well, the best gaps of both are tied
+        both = ~beats(high, low) & (best > ROUNDING) & ~low_is_positive
+        if both.any():
+            tied[both] |= reaches(-signed[both], low[both])
     return Picks(index[:, None], low_is_positive, best, tied)
 
 

@@ -23,11 +23,11 @@ from bayescut.engine.scored.split import Split
 from bayescut.io.records import Feature
 from bayescut.io.responses import Responses
 
-Recorded = TypeVar("Recorded", bound=Responses)
+Outcome = TypeVar("Outcome", bound=Responses)
 
 
 @dataclass(frozen=True, eq=False)
-class RowScorer(ABC, Generic[Recorded]):
+class RowScorer(ABC, Generic[Outcome]):
     """The scores of some rows, whatever the feature. The `weights` are those of all these rows.
 
     Each method takes the weights in force, shaped (..., rows), where a zero leaves a row out.
@@ -36,7 +36,7 @@ class RowScorer(ABC, Generic[Recorded]):
     # The p-value below which the `nuisance` scores are taken to depend on a feature.
     nuisance_level: ClassVar[float] = 0.01
 
-    responses: Recorded
+    responses: Outcome
     weights: Floats
 
     @abstractmethod
@@ -53,26 +53,26 @@ class RowScorer(ABC, Generic[Recorded]):
         return True
 
     def nuisance(self, weights: Floats) -> Floats | None:
-        """Scores of what sets the others' variance. A feature they follow gets a robust test."""
+        """Scores that govern the others' variance. A feature tied to them gets a robust test."""
         return None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class ScoredStudy(SortedFeature, Generic[Recorded]):
+class ScoredStudy(SortedFeature, Generic[Outcome]):
     """The `responses` are in the marker's order, and all else in the `design`'s, ascending."""
 
     scorer_type: ClassVar[type[RowScorer]]  # type: ignore[type-arg]
 
-    responses: Recorded
+    responses: Outcome
     design: Design
 
     @staticmethod
     @abstractmethod
-    def keys(responses: Recorded) -> tuple[Sequence[Floats], Bools]:
+    def keys(responses: Outcome) -> tuple[Sequence[Floats], Bools]:
         """The columns that tell rows apart, and the two strata that rows are resampled within."""
 
     @classmethod
-    def of(cls, marker: Feature, responses: Recorded) -> Self:
+    def of(cls, marker: Feature, responses: Outcome) -> Self:
         weighting = marker.weighting
         weighting.check(np.ones(len(marker.values), bool))
         if weighting.counts is not None and weighting.counts.sum() > MAX_FOLLOWED:
@@ -97,11 +97,11 @@ class ScoredStudy(SortedFeature, Generic[Recorded]):
         return str(self.labels[is_positive])
 
     @cached_property
-    def ordered(self) -> Recorded:
+    def ordered(self) -> Outcome:
         return self.responses.of_rows(self.design.rows)
 
     @cached_property
-    def scorer(self) -> RowScorer[Recorded]:
+    def scorer(self) -> RowScorer[Outcome]:
         return self.scorer_type(self.ordered, self.design.weights)
 
     @cached_property
@@ -145,7 +145,7 @@ class Groups(Protocol):
 
     @property
     def contrasts(self) -> Sequence[tuple[Contrast, float]]:
-        """Each effect that a search flatters, with its value for these groups."""
+        """Each effect that a search inflates, with its value for these groups."""
 
     def performance(
         self, optimisms: Sequence[Optimism], stated: bool, confidence_level: float

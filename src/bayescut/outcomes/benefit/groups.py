@@ -21,9 +21,17 @@ _NOTHING = Metric(0.0, 0.0, (0.0, 0.0))
 
 @dataclass(frozen=True)
 class TrialGroup:
-    """The two arms in one region of the marker, with the apparent mean outcome of each.
+    """One region of the marker, and how the patients of each arm did in it.
 
-    The means are shares with the good result, or in a continuous outcome's own units and sign.
+    Attributes
+    ----------
+    label, condition
+        "treat" or "do not treat", and the region, such as "eosinophils >= 300".
+    rows, treated_rows, control_rows
+        The number of patients: in all, and in each arm.
+    treated_mean, control_mean
+        Each arm's apparent proportion with the good result, or its mean of a continuous outcome in
+        that outcome's own units and sign.
     """
 
     label: str
@@ -52,10 +60,10 @@ class Allocation:
         return self.study.effect(self.calls != HIGH), self.study.effect(self.calls == HIGH)
 
     @property
-    def tamed_effects(self) -> list[float]:
+    def winsorised_effects(self) -> list[float]:
         """The same, with outliers moved to a fence."""
         sides = self.calls != HIGH, self.calls == HIGH
-        return [self.study.effect(rows, tamed=True).value for rows in sides]
+        return [self.study.effect(rows, winsorised=True).value for rows in sides]
 
     @cached_property
     def overall(self) -> Mean:
@@ -74,14 +82,13 @@ class Allocation:
         return spared, treated.scaled(1, -margin) * self.share
 
     @property
-    def is_short(self) -> bool:
+    def lacks_follow_up(self) -> bool:
         """Whether the last row of an arm on one side was censored before the horizon."""
-        trial, cells = self.study.ordered, 2 * self.calls + self.study.ordered.is_treated
-        parts = (
-            (trial.follow_up.of_rows(cells == own) for own in np.unique(cells))
-            if trial.follow_up
-            else ()
-        )
+        trial = self.study.ordered
+        if trial.follow_up is None:
+            return False
+        cells = 2 * self.calls + trial.is_treated
+        parts = (trial.follow_up.of_rows(cells == own) for own in np.unique(cells))
         return any(own.unknown[own.time == own.time.max()].any() for own in parts)
 
     def amounts(self, method: str) -> Sequence[Floats]:
@@ -91,16 +98,17 @@ class Allocation:
         the cut, so an outlier's full size would otherwise spoil the side that does not hold it.
         """
         study = self.study
-        results = study.contrasting.results if method == "empirical" else study.tamed
+        results = study.contrasting.results if method == "empirical" else study.winsorised
         arms = [study.design.weights * (study.ordered.is_treated == own) for own in (False, True)]
         return *arms, *(own * (results - np.median(results)) for own in arms)
 
     @property
     def contrasts(self) -> Sequence[tuple[Contrast, float]]:
-        """The two gains have the same luck in them. The lesser is what a cut adds to one arm."""
+        """Both gains have the same optimism. The lesser is what a cut adds to the better arm."""
         return [(self._mean_gain, float(np.min([own.value for own in self.gains])))]
 
     def _mean_gain(self, high: Floats, low: Floats) -> Floats:
+        """The mean of the two gains, (F (d1 - c) + (1 - F) (c - d0)) / 2, from the `amounts`."""
         sizes = [own[0] + own[1] for own in (high, low)]
         over, under = (own[3] / own[1] - own[2] / own[0] - self.study.margin for own in (high, low))
         gain: Floats = (sizes[0] * over - sizes[1] * under) / (sizes[0] + sizes[1]) / 2
@@ -111,14 +119,17 @@ class Allocation:
     ) -> Performance:
         """A rule that gives all rows one arm has the trial's own figures, with no correction."""
         level, share, is_one_arm = confidence_level, self.share.value, np.ptp(self.calls) == 0
-        luck = optimisms[0](HIGH) if optimisms else 0.0 if stated or is_one_arm else None
+        optimism = optimisms[0](HIGH) if optimisms else 0.0 if stated or is_one_arm else None
+        # The gains are F (d1 - c) and (1 - F) (c - d0), so these are the optimisms of d1 and d0.
+        of_treated = optimism and optimism / share
+        of_untreated = optimism and optimism / (share - 1)
         limits = (-1, 1) if self.study.ordered.is_share else (-np.inf, np.inf)
         (untreated, treated), (over_all, over_none) = self.effects, self.gains
         metrics = {
-            "gain_over_all": _NOTHING if share == 1 else over_all.metric(luck, level),
-            "gain_over_none": _NOTHING if share == 0 else over_none.metric(luck, level),
-            "effect_treated": treated.metric(luck and luck / share, level, limits),
-            "effect_untreated": untreated.metric(luck and luck / (share - 1), level, limits),
+            "gain_over_all": _NOTHING if share == 1 else over_all.metric(optimism, level),
+            "gain_over_none": _NOTHING if share == 0 else over_none.metric(optimism, level),
+            "effect_treated": treated.metric(of_treated, level, limits),
+            "effect_untreated": untreated.metric(of_untreated, level, limits),
             "effect_overall": self.overall.metric(0, level, limits),
             "share_treated": Metric(share, share, self._share_interval(level)),
         }

@@ -1,11 +1,12 @@
 """A marker beside the outcome and the arms of a trial, sorted, and each row's contrast.
 
-With the share p of the rows treated, a row in the arm A (1 or 0) with the result Y has the contrast
+With a fraction p of the rows treated, a row in arm A (1 or 0) with the result Y has the contrast
 
     d + (A - p) / (p (1 - p)) * (Y - m - d A)
 
 for any constant d and any function m of the marker. If the arms were randomised, its mean at each
 value of the marker is the treatment's effect there. The nearer m + d A is to Y, the less it varies.
+This is the augmented inverse probability weighted score, with p as the propensity.
 """
 
 from collections.abc import Iterator, Sequence
@@ -27,13 +28,13 @@ from bayescut.io.benefit import Trial
 from bayescut.outcomes.survival.censoring import pseudo_values
 from bayescut.rules.printing import class_text
 
-# Of the fences, in interquartile ranges. They are wide, as the effect is a difference in means.
-REACH = 3.0
-_MOST_WAVES = 8
+# Tukey's fences, in interquartile ranges. They are wide, as the effect is a difference in means.
+_FENCE = 3.0
+_MOST_COSINES = 8
 
 
 def results_of(trial: Trial, weights: Floats, rows: Bools) -> Floats:
-    """The results of some rows. Those of a follow-up have the Kaplan-Meier estimate for a mean."""
+    """The results of some rows. A follow-up gives pseudo-values of being free of the event."""
     if trial.follow_up is None or not rows.any():
         return trial.results[rows]
     return 1 - pseudo_values(trial.follow_up.of_rows(rows), weights[rows])
@@ -63,7 +64,7 @@ class ContrastScorer(RowScorer[Trial]):
             found[arm] = results_of(trial, self.weights, arm)
         return found
 
-    def tamed(self, values: Floats | None = None) -> Floats:
+    def winsorised(self, values: Floats | None = None) -> Floats:
         """The results with outliers moved to a fence, by their neighbours if `values` are sorted.
 
         About its own median, each arm has the wider of the two arms' fences. Fences of its own
@@ -78,16 +79,16 @@ class ContrastScorer(RowScorer[Trial]):
         centres, limits = np.empty(len(results)), []
         for arm in filter(np.any, (trial.is_treated, ~trial.is_treated)):
             centres[arm] = np.median(results[arm])
-            own = fences(results[arm] - centres[arm], slices_of(places[arm]), REACH)
+            own = fences(results[arm] - centres[arm], slices_of(places[arm]), _FENCE)
             limits += [np.interp(places, places[arm], side) for side in own]
         return results.clip(centres + np.min(limits, axis=0), centres + np.max(limits, axis=0))
 
     @cached_property
-    def _tamed(self) -> Floats:
-        return self.tamed()
+    def _winsorised(self) -> Floats:
+        return self.winsorised()
 
     def tested(self, weights: Floats) -> Floats:
-        return contrasts(self._tamed, self.responses.is_treated, weights)
+        return contrasts(self._winsorised, self.responses.is_treated, weights)
 
     def observed(self, weights: Floats) -> Floats:
         return contrasts(self.results, self.responses.is_treated, weights)
@@ -99,6 +100,8 @@ class ContrastScorer(RowScorer[Trial]):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TrialStudy(ScoredStudy[Trial]):
+    """A marker beside the results and the arms of a randomised trial."""
+
     scorer_type = ContrastScorer
 
     @staticmethod
@@ -135,15 +138,15 @@ class TrialStudy(ScoredStudy[Trial]):
         return self.scorer
 
     @cached_property
-    def tamed(self) -> Floats:
-        return self.contrasting.tamed(self.sample.values)
+    def winsorised(self) -> Floats:
+        return self.contrasting.winsorised(self.sample.values)
 
     @cached_property
     def scores(self) -> Floats:
         """The contrasts, with m fitted: what the marker tells of both arms alike is taken out."""
         is_treated, weights = self.ordered.is_treated, self.design.weights
-        terms = np.vstack([np.ones(len(weights)), is_treated, *_curves(self)])
-        results = self.tamed - np.median(self.tamed)
+        terms = np.vstack([np.ones(len(weights)), is_treated, *_prognostic_terms(self)])
+        results = self.winsorised - np.median(self.winsorised)
         fitted = np.linalg.lstsq(terms * weights @ terms.T, terms @ (weights * results), 1e-10)[0]
         return contrasts(results - fitted[2:] @ terms[2:], is_treated, weights)
 
@@ -158,19 +161,22 @@ class TrialStudy(ScoredStudy[Trial]):
 
     @property
     def outliers(self) -> int:
-        """How many results are moved in `tamed`."""
-        return int(np.count_nonzero(self.tamed != self.contrasting.results))
+        """How many results are moved in `winsorised`."""
+        return int(np.count_nonzero(self.winsorised != self.contrasting.results))
 
-    def arm_mean(self, rows: Bools, is_treated: bool, tamed: bool = False) -> Mean:
+    def arm_mean(self, rows: Bools, is_treated: bool, winsorised: bool = False) -> Mean:
         """The mean result of those of some rows that are in one arm."""
         trial = self.ordered
         rows = rows & (trial.is_treated == is_treated)
-        is_moved = tamed and not trial.is_share
-        results = self.tamed[rows] if is_moved else results_of(trial, self.design.weights, rows)
+        is_moved = winsorised and not trial.is_share
+        results = (
+            self.winsorised[rows] if is_moved else results_of(trial, self.design.weights, rows)
+        )
         return Mean.of(results, rows, self.design, trial.is_share)
 
-    def effect(self, rows: Bools, tamed: bool = False) -> Mean:
-        return self.arm_mean(rows, True, tamed) - self.arm_mean(rows, False, tamed)
+    def effect(self, rows: Bools, winsorised: bool = False) -> Mean:
+        """The treated arm's mean result less the control arm's, among some rows."""
+        return self.arm_mean(rows, True, winsorised) - self.arm_mean(rows, False, winsorised)
 
     @property
     def result_name(self) -> str:
@@ -212,13 +218,15 @@ class TrialStudy(ScoredStudy[Trial]):
         return tuple(map(Statement, sentences))
 
 
-def _curves(study: TrialStudy) -> Floats:
-    """The terms of m: a line in the marker's normal scores, and a few waves along its quantiles."""
+def _prognostic_terms(study: TrialStudy) -> Floats:
+    """The (terms, rows) basis of m: the marker's normal scores, and cosines of its quantiles."""
     tally = study.sample.tally
-    count = min(round(len(study.sample.values) ** (1 / 3) / 2), _MOST_WAVES, len(tally.values) - 2)
+    count = min(
+        round(len(study.sample.values) ** (1 / 3) / 2), _MOST_COSINES, len(tally.values) - 2
+    )
     if count < 0:
         return np.empty((0, len(study.sample.values)))
     quantiles = tally.quantiles(np.arange(len(tally.values)))
-    waves = np.cos(np.pi * np.arange(1, count + 1)[:, None] * quantiles)
-    terms = np.vstack([scipy.special.ndtri(quantiles.clip(1e-15, 1 - 1e-15)), waves])
+    cosines = np.cos(np.pi * np.arange(1, count + 1)[:, None] * quantiles)
+    terms = np.vstack([scipy.special.ndtri(quantiles.clip(1e-15, 1 - 1e-15)), cosines])
     return terms[:, tally.cell_of(study.sample.values)]

@@ -19,10 +19,21 @@ from bayescut.outcomes.continuous.study import MeasuredStudy
 
 @dataclass(frozen=True)
 class MeanGroup:
-    """The outcome in one region of the marker.
+    """One region of the marker, and the outcome of the subjects in it.
 
-    These figures are apparent: where the cut was chosen from these rows, they make the groups look
-    further apart than they are.
+    These figures are apparent: where the cut was chosen from these subjects, they make the groups
+    look further apart than they are.
+
+    Attributes
+    ----------
+    label, condition
+        The group's name, and its region, such as "dose >= 4".
+    rows
+        The number of subjects.
+    mean, mean_interval
+        The mean outcome, with its confidence interval.
+    standard_deviation, median
+        Of the outcome. Like the mean, they allow for any sampling weights.
     """
 
     label: str
@@ -58,7 +69,12 @@ class MeanGrouping:
 
     @cached_property
     def concordance(self) -> Mean:
-        """The chance that a high group's row exceeds a low group's, with DeLong's variance."""
+        """P(high > low) + P(high = low) / 2, for the outcomes of a row from each group.
+
+        This is the area under an ROC curve, and its variance is that of DeLong et al. (1988): the
+        sum of the variances of the two groups' mean placement values. A row's placement value is
+        the fraction of the other group below it.
+        """
         values, design = self.study.ordered.values, self.study.design
         high, low = self.calls == HIGH, self.calls == LOW
         if not (high.any() and low.any()):
@@ -83,15 +99,15 @@ class MeanGrouping:
     def performance(
         self, optimisms: Sequence[Optimism], stated: bool, confidence_level: float
     ) -> Performance:
-        def luck(contrast: int, call: int = HIGH) -> float | None:
+        def optimism(contrast: int, call: int = HIGH) -> float | None:
             return optimisms[contrast](call) if optimisms else 0.0 if stated else None
 
         level, methods = confidence_level, []
-        metrics = {"difference": self.difference.metric(luck(0), level)}
+        metrics = {"difference": self.difference.metric(optimism(0), level)}
         if (self.calls == BETWEEN).any():
             between = self.mean(BETWEEN) - self.mean(LOW)
-            metrics["intermediate_difference"] = between.metric(luck(0, BETWEEN), level)
-        metrics["concordance"] = self.concordance.metric(luck(1), level, (0, 1))
+            metrics["intermediate_difference"] = between.metric(optimism(0, BETWEEN), level)
+        metrics["concordance"] = self.concordance.metric(optimism(1), level, (0, 1))
         if np.isnan(self.difference.value):
             return Performance(metrics, {"apparent": "Estimate"}, "", ())
         variance = "Welch's variance" if self.study.design.is_simple else "a robust variance"

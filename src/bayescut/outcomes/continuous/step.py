@@ -25,9 +25,15 @@ _FEWEST_VALUES = 4  # with fewer, any trend is a step or two
 
 @dataclass(frozen=True)
 class StepOrTrend:
-    """The posterior `probability` of a step, where it was as likely beforehand as a smooth trend.
+    """Whether the outcome jumps at some value of the marker, or changes smoothly.
 
-    A step may stand on a trend. The `verdict` is "unclear" unless the odds are at least 4 to 1.
+    Attributes
+    ----------
+    probability
+        The posterior probability of a step, which may stand on a trend. Beforehand a step and a
+        smooth trend are taken to be equally likely.
+    verdict
+        "step" or "trend" where the odds are at least 4 to 1, and otherwise "unclear".
     """
 
     probability: float

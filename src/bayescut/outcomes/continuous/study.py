@@ -14,10 +14,11 @@ from bayescut.engine.scored.slices import local_variances, slices_of, winsorised
 from bayescut.engine.scored.study import RowScorer, ScoredStudy
 from bayescut.io.continuous import Measurements
 
-REACH = 1.5  # of the fences, in interquartile ranges
-# And of those beyond which a row is called an outlier. The test moves only such rows: nearer fences
-# would lower the mean of a skewed outcome most where its spread is largest.
-FAR = 4.0
+# Tukey's fences, in interquartile ranges. Curves are fitted to the outcome winsorised at the inner.
+INNER_FENCE = 1.5
+# A row beyond the outer ones is an outlier. The test winsorises only such rows: nearer fences would
+# lower the mean of a skewed outcome most where its spread is largest.
+OUTER_FENCE = 4.0
 
 
 class MeanScorer(RowScorer[Measurements]):
@@ -31,24 +32,27 @@ class MeanScorer(RowScorer[Measurements]):
         return mid_ranks(self.responses.values, self.responses.values, self.weights)
 
     @cached_property
-    def _tamed(self) -> Floats:
+    def _winsorised(self) -> Floats:
         own = self.responses
-        return self.ranks if own.given.ranks else winsorised(own.values, None, FAR)
+        return self.ranks if own.given.ranks else winsorised(own.values, None, OUTER_FENCE)
 
     def tested(self, weights: Floats) -> Floats:
-        return self._tamed
+        return self._winsorised
 
     def observed(self, weights: Floats) -> Floats | None:
         own = self.responses
-        return None if own.given.ranks or np.array_equal(own.values, self._tamed) else own.values
+        is_same = own.given.ranks or np.array_equal(own.values, self._winsorised)
+        return None if is_same else own.values
 
     def nuisance(self, weights: Floats) -> Floats:
         """How far each score lies from their mean."""
-        return np.abs(self._tamed - np.average(self._tamed, weights=self.weights))
+        return np.abs(self._winsorised - np.average(self._winsorised, weights=self.weights))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MeasuredStudy(ScoredStudy[Measurements]):
+    """A marker beside a continuous outcome."""
+
     scorer_type = MeanScorer
 
     @staticmethod
@@ -69,13 +73,13 @@ class MeasuredStudy(ScoredStudy[Measurements]):
         assert isinstance(self.scorer, MeanScorer)
         return self.scorer.ranks
 
-    def tamed(self, reach: float) -> Floats:
+    def winsorised(self, fence: float) -> Floats:
         """The outcome, with each value that is far from those of its neighbours moved nearer."""
-        return winsorised(self.ordered.values, slices_of(self.sample.values), reach)
+        return winsorised(self.ordered.values, slices_of(self.sample.values), fence)
 
     @cached_property
     def without_outliers(self) -> Floats:
-        return self.tamed(FAR)
+        return self.winsorised(OUTER_FENCE)
 
     def _with_variances(self, scores: Floats) -> ScoredRows:
         variances = local_variances(scores, self.sample.values)
@@ -84,7 +88,7 @@ class MeasuredStudy(ScoredStudy[Measurements]):
     @cached_property
     def smoothed_values(self) -> ScoredRows:
         """The outcome in its own units, with outliers moved."""
-        return self._with_variances(self.tamed(REACH))
+        return self._with_variances(self.winsorised(INNER_FENCE))
 
     @cached_property
     def smoothed(self) -> ScoredRows:

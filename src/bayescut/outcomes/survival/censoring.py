@@ -105,15 +105,15 @@ class CensoringWeights:
 def pseudo_values(follow_up: FollowUp, weights: Floats) -> Floats:
     """A value for each row that stands for its event by the horizon (1 or 0), known or not.
 
-    It is the Aalen-Johansen estimate of the risk plus the row's influence on it, so their weighted
-    mean is that estimate and their spread gives its variance. Without censoring it is the event.
+    These are pseudo-values by the infinitesimal jackknife: F + (sum of w) dF / dw_i, where F is the
+    Aalen-Johansen estimate of the risk. So their weighted mean is F, and their spread gives its
+    variance. Without censoring each is the row's own event.
     """
     if not (follow_up.unknown.any() and follow_up.cases.any()):
         return follow_up.cases.astype(float)
     observation, rows = Observation.of(follow_up), np.arange(len(weights))
     parts = weights * observation.factors(weights) * follow_up.cases
-    influence = CensoringWeights(Design(rows, rows * 0, weights, rows), observation).influence(
-        parts
-    )
+    independent = Design(rows=rows, codes=np.zeros_like(rows), weights=weights, clusters=rows)
+    influence = CensoringWeights(independent, observation).influence(parts)
     values: Floats = parts.sum() + influence * weights.sum() / weights
     return values

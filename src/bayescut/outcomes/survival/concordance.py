@@ -10,8 +10,11 @@ from bayescut.outcomes.survival.kaplan_meier import RiskSets
 def concordance(sets: RiskSets, ranks: Ints, design: Design) -> tuple[float, float]:
     """The concordance of the rows' risk `ranks`, and its infinitesimal jackknife standard error.
 
-    A pair is a death with a row that outlived it. It counts as one if the death had the higher
-    rank, and as a half if the two share a rank.
+    A comparable pair is a death with a row that outlived it, and has the product of their weights.
+    It is concordant if the death had the higher rank, and discordant if it had the lower. Somers' D
+    is (concordant - discordant) / comparable, and Harrell's C is (1 + D) / 2. The variance is the
+    sum over clusters of the squared derivative of C by the log of their weight, as in R's
+    `survival::concordance`. `ranks` is shaped (rows,), and counts from 0 for the lowest risk.
     """
     levels = np.arange(ranks.max() + 1)
     table = sets.table(design.weights * (ranks == levels[:, None]))
@@ -24,5 +27,6 @@ def concordance(sets: RiskSets, ranks: Ints, design: Design) -> tuple[float, flo
     dying, surviving = (signs - somers) @ survivors, (signs - somers).T @ deaths
     at_own_time = np.pad(dying - surviving, [(0, 0), (1, 0)])[ranks, sets.last]
     lived = sets.while_at_risk(surviving)[ranks, np.arange(len(ranks))]
-    parts = np.bincount(design.clusters, design.weights * (sets.died * at_own_time + lived))
-    return (1 + somers) / 2, float(np.sqrt(parts @ parts) / pairs.sum() / 2)
+    by_row = design.weights * (sets.died * at_own_time + lived)
+    influences = np.bincount(design.clusters, by_row)
+    return (1 + somers) / 2, float(np.sqrt(influences @ influences) / pairs.sum() / 2)

@@ -14,7 +14,7 @@ from bayescut.engine.design import Design
 from bayescut.engine.scored.optimism import critical_value
 from bayescut.outcomes.survival.kaplan_meier import RiskSets, totals
 
-# A coefficient whose information falls to this share of its start is on its way to infinity.
+# A coefficient whose information falls to this fraction of its start is heading for infinity.
 _VANISHED = 1e-6
 _ROUNDING = 1e-11
 _FEW_DEATHS = 10  # a robust variance from fewer in a group is too often too small
@@ -24,8 +24,9 @@ _FEW_DEATHS = 10  # a robust variance from fewer in a group is too often too sma
 class PartialLikelihood:
     """The model's data. The weights add up to the rows' effective size.
 
-    With a `penalty`, each coefficient has a log-F(1, 1) prior. Where a group has no deaths, that
-    is like giving it half of one, and it keeps the estimate finite.
+    With `penalty`, each coefficient b has the log-F(1, 1) prior of Greenland and Mansournia (2015),
+    whose log density is -log(exp(b / 2) + exp(-b / 2)). Where a group has no deaths, that is like
+    giving it half of one, and it keeps the estimate finite.
     """
 
     sets: RiskSets
@@ -35,25 +36,31 @@ class PartialLikelihood:
 
     @cached_property
     def efron(self) -> tuple[Ints, Floats, Floats]:
-        """For each death: the index of its time, its mean weight, and Efron's share.
+        """For each death: the index of its time, the mean weight of the deaths then, and j / d.
 
-        The j-th of d tied deaths meets a risk set that has lost the share j / d of all of them.
+        In Efron's method, the j-th of d tied deaths (from j = 0) meets a risk set that has lost the
+        fraction j / d of each of them.
         """
         tied = self.sets.deaths(np.ones(len(self.weights))).astype(np.int64)
         at = np.repeat(np.arange(len(tied)), tied)
-        share = (np.arange(len(at)) - (np.cumsum(tied) - tied)[at]) / tied[at]
-        return at, (self.sets.deaths(self.weights) / tied)[at], share
+        fraction = (np.arange(len(at)) - (np.cumsum(tied) - tied)[at]) / tied[at]
+        return at, (self.sets.deaths(self.weights) / tied)[at], fraction
 
     def at(self, beta: Floats) -> "CoxFit":
+        """The log partial likelihood at the (terms,) coefficients `beta`.
+
+        With r_i = exp(beta . x_i), let R be the sum of w_i r_i over a death's risk set and D that
+        over the deaths tied with it. Each death adds w_i log r_i - (mean weight) log(R - D j / d).
+        """
         predictor = beta @ self.covariates
         predictor -= predictor.max()
-        at, weight, share = self.efron
+        at, weight, fraction = self.efron
         risks = np.exp(predictor.clip(-600))
         amounts = np.vstack([np.ones(len(risks)), self.covariates]) * (risks * self.weights)
         dying = self.sets.deaths(amounts)
         sums = self.sets.at_risk(amounts)
         sums[0] = np.maximum(sums[0], dying[0])  # rows that enter late are subtracted, and round
-        sums = sums[:, at] - share * dying[:, at]
+        sums = sums[:, at] - fraction * dying[:, at]
         value = (self.weights * self.sets.died) @ predictor - weight @ np.log(sums[0])
         if self.penalty:
             value -= np.logaddexp(beta / 2, -beta / 2).sum()
@@ -108,9 +115,9 @@ class CoxFit:
 
     def exposure(self, factors: Floats | float = 1.0) -> Floats:
         """The baseline hazard that each row lived through, each death's step times its factor."""
-        sets, (at, _, share) = self.model.sets, self.model.efron
+        sets, (at, _, fraction) = self.model.sets, self.model.efron
         steps, size = self.hazard * factors, len(sets.times)
-        spared = totals(steps * share, at + 1, size + 1).take(sets.last, axis=-1) * sets.died
+        spared = totals(steps * fraction, at + 1, size + 1).take(sets.last, axis=-1) * sets.died
         exposure: Floats = sets.while_at_risk(totals(steps, at, size)) - spared
         return exposure
 
@@ -153,7 +160,7 @@ class CoxFit:
         return float(self._first_row @ self.information[0])
 
     def residuals(self) -> Floats:
-        """Each row's weighted part of the score, shaped (terms, rows)."""
+        """The (terms, rows) weighted score residuals, whose sum over the rows is the score."""
         model, (at, _, _) = self.model, self.model.efron
         sets, x = model.sets, model.covariates
         means = totals(self.means / np.bincount(at)[at], at + 1, len(sets.times) + 1)
@@ -162,21 +169,25 @@ class CoxFit:
         return residuals
 
     def inflation(self, design: Design) -> float:
-        """The first coefficient's robust (sandwich) variance over the model's own."""
+        """The first coefficient's robust (sandwich) variance over its model-based one.
+
+        The robust variance is I^-1 (sum of U_g U_g') I^-1, for the information I and each cluster's
+        total U_g of the score `residuals`.
+        """
         if design.is_simple:
             return 1.0
-        parts = np.bincount(design.clusters, self._first_row @ self.residuals())
-        ratio = float(parts @ parts / self.first_information)
+        influences = np.bincount(design.clusters, self._first_row @ self.residuals())
+        ratio = float(influences @ influences / self.first_information)
         first, died = self.model.covariates[0], self.model.sets.died
         fewest = min(np.count_nonzero(died & (first == end)) for end in (first.min(), first.max()))
         return ratio if fewest >= _FEW_DEATHS else max(ratio, 1.0)
 
     def interval(self, design: Design, confidence_level: float) -> Interval:
         """Of the first coefficient: Wald's, or under the penalty the profile likelihood's."""
-        reach = critical_value(design, confidence_level) * np.sqrt(self.inflation(design))
+        deviate = critical_value(design, confidence_level) * np.sqrt(self.inflation(design))
         if self.model.penalty:
-            return self._profile_limit(-reach), self._profile_limit(reach)
-        estimate, margin = self.beta[0], reach / np.sqrt(self.first_information)
+            return self._profile_limit(-deviate), self._profile_limit(deviate)
+        estimate, margin = self.beta[0], deviate / np.sqrt(self.first_information)
         return float(estimate - margin), float(estimate + margin)
 
     def _profile_limit(self, deviate: float) -> float:
@@ -185,24 +196,27 @@ class CoxFit:
         beta[0] += deviate / np.sqrt(self.first_information)
         for _ in range(50):
             fit = self.model.at(beta).maximised(slice(1, None))
-            short, beta = fit.value - self.value + deviate**2 / 2, fit.beta.copy()
-            if abs(short) < 1e-7:
+            shortfall, beta = fit.value - self.value + deviate**2 / 2, fit.beta.copy()
+            if abs(shortfall) < 1e-7:
                 break
-            beta[0] -= short / fit.score[0]
+            beta[0] -= shortfall / fit.score[0]
         return float(beta[0])
 
     def trend_test(self, design: Design) -> float:
-        """The p-value of Grambsch and Therneau's score test that the ratios change with time.
+        """The p-value of the score test of proportional hazards (Grambsch and Therneau 1994).
 
-        Time is measured by one less the pooled Kaplan-Meier estimate. NaN if nothing can be told.
+        The coefficients are beta + theta g(t), where g is one less the pooled Kaplan-Meier estimate
+        just before t, and theta = 0 is tested, as by R's `cox.zph`. With the `weighted_score` U and
+        the `weighted_information` I, the statistic is U(g)' (I(g^2) - I(g) I(1)^-1 I(g))^-1 U(g).
+        It is NaN where the rows say nothing of theta.
         """
         table = self.model.sets.table(self.model.weights)
-        clock = 1 - table.survival_at(table.times, just_before=True)
-        if self.model.penalty or len(clock) < 3:
+        transformed = 1 - table.survival_at(table.times, just_before=True)
+        if self.model.penalty or len(transformed) < 3:
             return np.nan
-        clock -= clock.mean()
-        score, mixed = self.weighted_score(clock), self.weighted_information(clock)
-        whole = self.weighted_information(clock**2)
+        transformed -= transformed.mean()
+        score, mixed = self.weighted_score(transformed), self.weighted_information(transformed)
+        whole = self.weighted_information(transformed**2)
         variance = whole - mixed @ np.linalg.lstsq(self.information, mixed)[0]
         if np.linalg.eigvalsh(variance)[0] <= _VANISHED * np.trace(whole):
             return np.nan

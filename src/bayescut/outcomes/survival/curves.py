@@ -15,11 +15,22 @@ _ROBUST_TIMES = 48  # the robust variance is found at so many times, and interpo
 
 @dataclass(frozen=True)
 class RiskGroup:
-    """The rows of one region of the marker, and the events among them.
+    """One region of the marker, and the survival of the patients in it.
 
-    `median` and `restricted_mean` are of the time to the event, and are apparent: where the cut was
-    chosen from these rows, they make the groups look further apart than they are. A median, or an
-    end of its interval, is NaN where the curve does not fall to a half.
+    These figures are apparent: where the cut was chosen from these patients, they make the groups
+    look further apart than they are.
+
+    Attributes
+    ----------
+    label, condition
+        The group's name, such as "high risk", and its region, such as "nodes >= 4".
+    rows, events
+        The number of patients, and how many of them had the event.
+    median, median_interval
+        The median time to the event, with its confidence interval. Each is NaN where the
+        Kaplan-Meier curve, or that side of its confidence band, does not fall to a half.
+    restricted_mean, restricted_mean_interval
+        The mean time free of the event up to `mean_until`, with its confidence interval.
     """
 
     label: str
@@ -34,7 +45,7 @@ class RiskGroup:
 
 @dataclass(frozen=True, eq=False)
 class SurvivalCurve:
-    """The Kaplan-Meier estimate of some rows, with intervals of `reach` standard errors.
+    """The Kaplan-Meier estimate of some rows, with intervals of `critical_value` standard errors.
 
     `clusters` is None for independent rows of equal weight, whose variance is Greenwood's.
     """
@@ -42,7 +53,7 @@ class SurvivalCurve:
     sets: RiskSets
     weights: Floats
     clusters: Ints | None
-    reach: float
+    critical_value: float
 
     @cached_property
     def table(self) -> LifeTable:
@@ -71,7 +82,10 @@ class SurvivalCurve:
 
     @cached_property
     def band(self) -> Floats:
-        """The pointwise limits at each death time, from the scale log(-log S): (2, times)."""
+        """The pointwise limits at each death time, from the scale log(-log S): (2, times).
+
+        They are S ^ exp(+-z se / -log S), where se is the standard error of log S.
+        """
         survival, variance = self.table.survival, np.cumsum(self.table.hazard * self._per_survivor)
         if self.clusters is not None and variance.any():
             steps = np.arange(len(variance))
@@ -79,7 +93,7 @@ class SurvivalCurve:
             robust = np.array([self._variance(1.0 * (steps <= at)) for at in known])
             variance *= np.interp(steps, known, robust / variance[known].clip(1e-300))
         inside = np.where(survival > 1e-9, survival, np.nan)
-        spread = (self.reach * np.sqrt(variance) / -np.log(inside)).clip(max=50)
+        spread = (self.critical_value * np.sqrt(variance) / -np.log(inside)).clip(max=50)
         limits: Floats = inside ** np.exp([spread, -spread])
         return limits
 
@@ -90,17 +104,20 @@ class SurvivalCurve:
         return median, (float(np.fmin(low, median)), high)
 
     def restricted_mean(self, until: float) -> tuple[float, Interval]:
-        """The area under the curve from zero to a time, with its interval."""
+        """The area under the curve from zero to a time, with its Wald interval.
+
+        Its `_variance` has for a(t) the area that remains from t to that time.
+        """
         times = self.sets.times.clip(max=until)
         areas = self.table.survival * np.diff(times, append=until)
         mean = float(np.min(times, initial=until) + areas.sum())
-        margin = self.reach * self._variance(np.cumsum(areas[::-1])[::-1]) ** 0.5
-        # With no death yet the variance is zero, which is no measure of the doubt.
+        margin = self.critical_value * self._variance(np.cumsum(areas[::-1])[::-1]) ** 0.5
+        # With no death yet the variance is zero, which would give an interval of no width.
         return mean, (max(mean - margin, 0), min(mean + margin, until)) if margin else (np.nan,) * 2
 
     @property
-    def starts_thin(self) -> bool:
-        """Whether a death came before most rows had entered, with so few at risk as to sway all."""
+    def has_few_at_risk_early(self) -> bool:
+        """Whether a death came before most rows had entered, with very few of them at risk."""
         if self.sets.first is None or not len(self.sets.times):
             return False
         rows = self.sets.at_risk(np.ones(len(self.weights)))

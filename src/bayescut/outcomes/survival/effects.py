@@ -24,9 +24,10 @@ _PRIOR_DEATHS = 0.2  # added to both amounts of a group, which keeps the log of 
 
 
 def log_rate_ratio(high: Floats, low: Floats) -> Floats:
-    """The contrast of two groups' `Grouping.amounts`: deaths over those expected at the baseline.
+    """log((O_high / E_high) / (O_low / E_low)), from two groups' `Grouping.amounts`.
 
-    On the sample it is close to Cox's log hazard ratio, and in a resample it moves as that does.
+    O is a group's deaths, and E the deaths expected of it at the baseline hazard. On the sample
+    this is close to Cox's log hazard ratio, and in a resample it moves as that does, with no refit.
     """
     rates = [
         (deaths + _PRIOR_DEATHS) / (expected + _PRIOR_DEATHS) for deaths, expected in (high, low)
@@ -37,11 +38,19 @@ def log_rate_ratio(high: Floats, low: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Proportionality:
-    """The test that the hazard ratio is the same at all times. `p_value` is NaN if none was made.
+    """The test of proportional hazards: that the hazard ratios are the same at all times.
 
-    Where it is rejected, `early` and `late` are the apparent ratios up to and after `time`, by
-    which half of the events had happened. The test is of every group, so `intermediate` has the
-    same two ratios of any third.
+    Attributes
+    ----------
+    p_value, is_rejected
+        The p-value, which is NaN if no test could be made, and whether it is significant.
+    time
+        The time by which half of the events had happened. This and the attributes below are None
+        unless proportional hazards are rejected.
+    early, late
+        The apparent hazard ratio of the high-risk group up to `time`, and after it.
+    intermediate
+        The same two ratios of any intermediate group.
     """
 
     p_value: float
@@ -159,11 +168,12 @@ class Grouping:
         if not stated:
             before, after = np.tanh(np.log([ratio.apparent, ratio.validated]) / 2)
             shares = np.bincount(self.calls, study.design.weights) / study.design.weights.sum()
-            split = (1 - shares @ shares) / 2  # the proportion, if the ratio is too near 1 to tell
-            slope = np.clip((estimate - 0.5) / before, split / 2, 0.5) if before else split
+            # Half the proportion of pairs that span two groups is the slope at a ratio of 1.
+            at_one = (1 - shares @ shares) / 2
+            slope = np.clip((estimate - 0.5) / before, at_one / 2, 0.5) if before else at_one
             validated = float(np.clip(estimate - slope * (before - after), 0, 1))
             interval = validated_interval(estimate, interval, validated, confidence_level)
-        if not error > 0:  # as with a single pair, which is no measure of the doubt
+        if not error > 0:  # as with a single pair, whose interval would have no width
             return Metric(estimate, validated)
         return Metric(estimate, validated, (max(interval[0], 0.0), min(interval[1], 1.0)))
 
@@ -188,8 +198,8 @@ class Grouping:
         """The Kaplan-Meier curve of one region's rows."""
         design = self.study.design
         clusters = None if design.is_simple else design.clusters[rows]
-        reach = critical_value(design, confidence_level)
-        return SurvivalCurve(self.study.sets_of(rows), design.weights[rows], clusters, reach)
+        z = critical_value(design, confidence_level)
+        return SurvivalCurve(self.study.sets_of(rows), design.weights[rows], clusters, z)
 
 
 def _terms(covariates: Sequence[Covariate], rows: Ints) -> Iterator[Floats]:

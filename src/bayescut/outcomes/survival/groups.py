@@ -21,7 +21,7 @@ class RiskGrouping(Grouping):
     def performance(
         self, optimisms: Sequence[Optimism], stated: bool, confidence_level: float
     ) -> Performance:
-        """The adjusted ratio has the optimism of the plain one, as the same luck is in both."""
+        """The adjusted ratio has the unadjusted one's optimism, as one search inflated both."""
         optimism, level = next(iter(optimisms), None), confidence_level
         ratios = {"hazard_ratio": (self.high, HIGH)}
         if BETWEEN in self.present:

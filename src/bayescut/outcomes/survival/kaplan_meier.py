@@ -1,7 +1,9 @@
-"""Risk sets, and the Kaplan-Meier and Nelson-Aalen estimates, for many row weights at once.
+"""Risk sets and the Kaplan-Meier estimate, for many sets of row weights at once.
 
 Weights are shaped (..., rows), as for a batch of resamples, and curves (..., death times). A row is
-at risk at the times t with entry < t <= time. A "death" is whatever event the curve is of.
+at risk at the times t with entry < t <= time. A "death" is whatever event the curve is of. Here and
+in the rest of this folder, Y(t) is the weight at risk at t and d(t) the weight that dies then. For
+one row they are Y_i(t) and dN_i(t), which are 1 or 0.
 """
 
 from dataclasses import dataclass
@@ -92,13 +94,13 @@ class LifeTable:
 
     @cached_property
     def hazard(self) -> Floats:
-        """The share of those at risk that dies at each time."""
+        """d(t) / Y(t), the step of the Nelson-Aalen estimate at each time."""
         hazard: Floats = self.deaths / np.where(self.deaths > 0, self.at_risk, 1)
         return hazard
 
     @cached_property
     def survival(self) -> Floats:
-        """The Kaplan-Meier estimate, from each time until the next."""
+        """The Kaplan-Meier estimate S(t), the product of 1 - d(s) / Y(s) over the times s <= t."""
         return np.cumprod(1 - self.hazard, axis=-1, dtype=float)
 
     def survival_at(self, when: Any, *, just_before: bool = False) -> Floats:
@@ -121,6 +123,6 @@ def median_time(times: Floats, survival: Floats) -> float:
 
 
 def median_follow_up(time: Floats, censored: Bools, weights: Floats) -> float:
-    """By the reverse Kaplan-Meier method. NaN if that curve does not fall to a half."""
+    """The median of the reverse Kaplan-Meier curve, whose "deaths" are the censorings."""
     sets = RiskSets.of(time, censored, early=~censored)
     return median_time(sets.times, sets.table(weights).survival)

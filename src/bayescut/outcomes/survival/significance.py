@@ -10,21 +10,27 @@ from bayescut.outcomes.survival.effects import Grouping
 
 
 def rule_significance(grouping: Grouping, confidence_level: float) -> Significance:
-    """The log-rank test of groups that these rows did not choose."""
+    """The log-rank test of groups that these rows did not choose.
+
+    The statistic is U' V^-1 U, where U has the observed less the expected deaths of every group but
+    the first. With the fractions p(t) of the risk set in those groups, V is the sum over the death
+    times of (diag(p) - p p') d (Y - d) / (Y - 1). With weights or clusters it is the robust score
+    test of Cox's model, whose V is the sum of the squared totals of the clusters' score residuals.
+    """
     design, sets = grouping.study.design, grouping.study.sets
     members = 1.0 * np.equal.outer(grouping.present[1:], grouping.calls)
     if design.is_simple:
         name, table = "the log-rank test", sets.table(design.weights)
-        shares = sets.at_risk(members) / table.at_risk
-        # The hypergeometric variance of the deaths in each group, added up over the death times.
-        spread = table.deaths * (table.at_risk - table.deaths) / (table.at_risk - 1).clip(1)
+        fractions = sets.at_risk(members) / table.at_risk
+        hypergeometric = table.deaths * (table.at_risk - table.deaths) / (table.at_risk - 1).clip(1)
         excess = members @ grouping.study.scores
-        variance = np.diag(shares @ spread) - (shares * spread) @ shares.T
+        variance = np.diag(fractions @ hypergeometric) - (fractions * hypergeometric) @ fractions.T
     else:
         name = "a robust log-rank test"
         null = PartialLikelihood(sets, members, design.weights).at(np.zeros(len(members)))
-        parts = np.array([np.bincount(design.clusters, own) for own in null.residuals()], ndmin=2)
-        excess, variance = null.score, parts @ parts.T
+        totals = [np.bincount(design.clusters, own) for own in null.residuals()]
+        influences = np.array(totals, ndmin=2)
+        excess, variance = null.score, influences @ influences.T
     p = 1.0
     if np.trace(variance) > 1e-12:  # else no death had rows of two groups at risk
         solved, _, freedom, _ = np.linalg.lstsq(variance, excess, rcond=1e-9)
