@@ -13,7 +13,7 @@ from bayescut.analyses.binary.grey_zone import GreyZone, sides_of
 from bayescut.analyses.binary.result import Cutpoint
 from bayescut.analyses.kinds import STATED_OPTIONS, TWO_CLASSES, kind_of, own_options
 from bayescut.analyses.settings import AssessSettings, Grouped
-from bayescut.analyses.stated import check_limits, refuse_direction, stated_cuts
+from bayescut.analyses.stated import on_marker, refuse_direction, stated_cuts
 from bayescut.analyses.subgroups import with_stated_subgroups
 from bayescut.core.errors import Argument, InputError, listing
 from bayescut.core.options import documented, option, sort_options
@@ -113,7 +113,7 @@ def assess(
         rule = replace(rule, low_is_positive=not rule.low_is_positive)  # the same calls as before
     elif isinstance(cut, Rule) and rows.positive is None:
         _check_codes(cut, marker)
-    rule = _on_marker(rule, study)
+    rule = _with_classes(rule, study)
     if rule.grey is None:
         return _assessed(rule, rule if isinstance(cut, Rule) else cut, settings, study)
     rule_out, rule_in = (_assessed(side, side, settings, study) for side in sides_of(rule))
@@ -132,12 +132,10 @@ def _ordered_for(rule: Rule, y: Any) -> Any:
     return y
 
 
-def _on_marker(rule: Rule, study: Study) -> Rule:
-    """The rule in the marker's names, if it can sort every row."""
+def _with_classes(rule: Rule, study: Study) -> Rule:
+    """The rule on the study's marker, with the study's names for the two classes."""
     marker = study.marker
-    check_limits(rule, study)
-    names = {name: getattr(marker, name) for name in ("feature", "positive", "negative")}
-    return replace(rule, sources=(*rule.sources, *filter(None, [marker.source])), **names)
+    return replace(on_marker(rule, study), positive=marker.positive, negative=marker.negative)
 
 
 def _check_bands(cut: Any, settings: AssessSettings) -> None:
@@ -153,7 +151,7 @@ def _bands(cut: Any, settings: AssessSettings, study: Study) -> Bands:
     cuts = Rule(tuple(sorted(stated_cuts(cut, grades))), False, grades=grades).cuts
     negatives, positives = study.sample.shares_below(np.array(cuts)).sum(axis=(1, 2))
     is_lower = {"lower": True, "higher": False}.get(settings.direction, bool(positives > negatives))
-    rules = [_on_marker(Rule((own,), is_lower, grades=grades), study) for own in cuts]
+    rules = [_with_classes(Rule((own,), is_lower, grades=grades), study) for own in cuts]
     stated = [rule.printed[0] if grades else _plainly(rule.cuts[0]) for rule in rules]
     return Bands(tuple(_assessed(*own, settings, study) for own in zip(rules, stated, strict=True)))
 

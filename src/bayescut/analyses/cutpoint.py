@@ -8,7 +8,7 @@ from bayescut.analyses.binary.grey_zone import find_grey_zone, grey_floors
 from bayescut.analyses.binary.result import Cutpoint
 from bayescut.analyses.kinds import KIND_OPTIONS, TWO_CLASSES, kind_of, own_options
 from bayescut.analyses.settings import Further, Settings
-from bayescut.analyses.subgroups import find_subgroups
+from bayescut.analyses.subgroups import with_subgroups
 from bayescut.core.options import documented, sort_options
 from bayescut.io.inputs import load_marker
 from bayescut.io.roles import RowOptions
@@ -67,8 +67,4 @@ def cutpoint(x: Any, y: Any, *, data: Any = None, **options: Any) -> Any:
     result = with_fallbacks(Cutpoint.search(Study.of(marker), settings), settings)
     if floors:
         result = replace(result, grey_zone=find_grey_zone(result, settings, floors))
-    if further.by is not None:
-        result = replace(
-            result, subgroups=find_subgroups(result, settings.for_rows(result.study.observations))
-        )
-    return result
+    return with_subgroups(result, settings)

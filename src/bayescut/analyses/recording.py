@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from bayescut.analyses.settings import Scoring
 from bayescut.engine.feature import SortedFeature
@@ -23,35 +22,24 @@ def development_of(
         name: Recorded(own.apparent, own.validated, own.interval)
         for name, own in performance.metrics.items()
     }
-    counts, conditions = _totals(study), _conditions(study, settings) | dict(performance.conditions)
-    outcome = getattr(study, "result_name", study.marker.outcome)
-    return Development(outcome, counts, conditions, metrics, level, searched)
-
-
-def _totals(study: Any) -> dict[str, int]:
-    counts = {"Rows": study.observations, "Clusters": study.n_clusters}
+    counts, conditions = study.totals(), study.conditions() | dict(performance.conditions)
     if isinstance(study, Study):
-        counts |= {"Positives": study.sizes.positives, "Negatives": study.sizes.negatives}
-    counts["Events"] = getattr(study, "events", None)
-    return {name: int(count) for name, count in counts.items() if count is not None}
+        counts |= {"Positives": int(study.sizes.positives), "Negatives": int(study.sizes.negatives)}
+        conditions = _of_two_classes(study, settings) | conditions
+    return Development(study.result_name, counts, conditions, metrics, level, searched)
 
 
-def _conditions(study: SortedFeature, settings: Scoring) -> dict[str, str]:
-    """What has to be alike in two studies for all their metrics to be comparable."""
-    conditions, names = {}, study.marker.weighting.names
-    if isinstance(study, Study):
-        stated, seen = settings.prevalence, study.sample.class_shares[1]
-        conditions["Positive class"] = study.class_name(True)
-        conditions["Prevalence"] = f"{stated:g}, stated" if stated else f"{seen:.3g}"
-        if settings.has_costs or study.marker.weighting.costs is not None:
-            costs = (names.get(own) or f"{getattr(settings, own):g}" for own in COSTS)
-            conditions["Miss : false alarm"] = " : ".join(costs)
-    if margin := getattr(study, "margin", 0):
-        conditions["Margin"] = f"{margin:g}"
-    if better := getattr(study, "better", None):
-        conditions["Better values"] = better
-    if covariates := study.marker.covariates:
-        conditions["Adjusted for"] = ", ".join(own.name for own in covariates)
+def _of_two_classes(study: Study, settings: Scoring) -> dict[str, str]:
+    """The conditions that the metrics of a 2x2 table rest on."""
+    stated, seen = settings.prevalence, study.sample.class_shares[1]
+    conditions = {
+        "Positive class": study.class_name(True),
+        "Prevalence": f"{stated:g}, stated" if stated else f"{seen:.3g}",
+    }
+    weighting = study.marker.weighting
+    if settings.has_costs or weighting.costs is not None:
+        costs = (weighting.names.get(own) or f"{getattr(settings, own):g}" for own in COSTS)
+        conditions["Miss : false alarm"] = " : ".join(costs)
     return conditions
 
 

@@ -1,5 +1,6 @@
 """Reading and checking a cut that the user states, for any outcome."""
 
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -35,7 +36,14 @@ def stated_cuts(cut: Any, grades: tuple[str, ...]) -> list[float]:
     return [float(widen(np.asarray([value]))[0]) for value in cuts]
 
 
-def check_limits(rule: Rule, study: SortedFeature) -> None:
+def on_marker(rule: Rule, study: SortedFeature) -> Rule:
+    """A stated rule as a rule on the study's marker. Raises unless it can classify every row."""
+    _check_limits(rule, study)
+    sources = (*rule.sources, *filter(None, [study.marker.source]))
+    return replace(rule, feature=study.marker.feature, sources=sources)
+
+
+def _check_limits(rule: Rule, study: SortedFeature) -> None:
     marker, (low, high) = study.marker, study.sample.range
     for cut, text in zip(rule.cuts, rule.printed, strict=True):
         under, over = marker.rows.below_limit and cut <= low, marker.rows.above_limit and cut > high

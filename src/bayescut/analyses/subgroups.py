@@ -10,6 +10,7 @@ import scipy
 
 from bayescut.analyses.base import RuleResult
 from bayescut.analyses.settings import Settings
+from bayescut.analyses.worded import WordedResult
 from bayescut.core.errors import InputError
 from bayescut.core.progress import track
 from bayescut.core.summary import Result, Statement, Summary, Table, p_cell, p_text, plain
@@ -26,7 +27,7 @@ from bayescut.rules.printing import class_text, written
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Assessed = TypeVar("Assessed", bound=RuleResult)
+Analysed = TypeVar("Analysed", bound=RuleResult)
 _DRAWS_FOR_A_TAIL = 100
 
 
@@ -73,7 +74,7 @@ class Subgroups(Result):
         if self.results:
             first = next(iter(self.results.values()))
             parts += first.tabulated(self.by, self.results)
-            if not hasattr(first, "words"):  # other outcomes have their counts and intervals there
+            if not isinstance(first, WordedResult):  # whose own table has the counts and intervals
                 parts.append(accuracy_tables.groups_table(self.by, self.results))
             if self.differences:
                 parts.append(self._differences_table(first))
@@ -159,8 +160,11 @@ class StatedSubgroups(Subgroups):
         return Summary(headline, [*parts, " ".join(notes)] if notes else parts)
 
 
-def find_subgroups(result: RuleResult, settings: Settings) -> Subgroups:
-    """Analyse each group of a marker as the whole was analysed."""
+def with_subgroups(result: Analysed, settings: Settings) -> Analysed:
+    """A search's result, with the same search in each group if the rows have groups."""
+    if result.marker.by is None:
+        return result
+    settings = settings.for_rows(result.study.observations)
     units = _shared_units(result.study, settings.rng)
 
     def search(code: int, study: SortedFeature, members: Bools) -> RuleResult:
@@ -171,10 +175,11 @@ def find_subgroups(result: RuleResult, settings: Settings) -> Subgroups:
     results, skipped = _in_each_group(result.study, search)
     supported = [(label, own) for label, own in results.items() if own.separates]
     found = [d for pair in combinations(supported, 2) for d in _differences(*pair)]
-    return Subgroups(str(result.marker.by), results, skipped, _with_holm(found))
+    subgroups = Subgroups(result.marker.by, results, skipped, _with_holm(found))
+    return replace(result, subgroups=subgroups)
 
 
-def with_stated_subgroups(result: Assessed) -> Assessed:
+def with_stated_subgroups(result: Analysed) -> Analysed:
     """A stated rule's result, with the same rule in each group if the rows have groups."""
     reassess = result.reassess
     if result.marker.by is None or reassess is None:

@@ -54,7 +54,7 @@ class SortedFeature(ABC):
             values = values[values < values.max(initial=-np.inf)]
         return recorded_decimals(values)
 
-    @property
+    @cached_property
     def observations(self) -> int:
         """How many the rows in use stand for, of known class or not."""
         return self.marker.weighting.count(np.ones(len(self.marker.values), bool))
@@ -64,6 +64,21 @@ class SortedFeature(ABC):
         """None where no clusters were given."""
         design, has_clusters = self.sample.design, self.marker.weighting.clusters is not None
         return design.everyone.n_clusters if design and has_clusters else None
+
+    @property
+    def result_name(self) -> str:
+        """What the outcome is called where two studies are set side by side."""
+        return self.marker.outcome
+
+    def totals(self) -> dict[str, int]:
+        """The counts that a rule is saved with, by their names in print."""
+        clusters = {} if self.n_clusters is None else {"Clusters": self.n_clusters}
+        return {"Rows": self.observations, **clusters}
+
+    def conditions(self) -> dict[str, str]:
+        """What another study must share for its metrics to be comparable, by its name in print."""
+        covariates = ", ".join(own.name for own in self.marker.covariates)
+        return {"Adjusted for": covariates} if covariates else {}
 
     def written(self, rule: Rule) -> Rule:
         """A rule on this feature, with its cuts written in few digits."""

@@ -45,14 +45,8 @@ class TreatmentRule(ScoredResult):
     @cached_property
     def groups(self) -> tuple[TrialGroup, ...]:
         """The rows and mean outcome of each arm in each region, from the marker's lowest values."""
-        rule = self.rule
-        names = [
-            ("do not treat", "treat")[call] if self.cuts else "all rows" for call in rule.calls
-        ]
-        return tuple(
-            self.grouping.group(names[at], rule.region(at), rows)
-            for at, rows in self.regions.items()
-        )
+        regions = self._named_regions(("do not treat", "treat"))
+        return tuple(self.grouping.group(*own) for own in regions)
 
     @property
     def may_be_chance(self) -> bool:

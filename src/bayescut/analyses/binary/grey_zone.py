@@ -71,11 +71,8 @@ class GreyZone(Result):
     @property
     def counts(self) -> list[list[int]]:
         """For the negatives, then the positives: the rows that get each of the rule's labels."""
-        regions, calls = (
-            self.rule_out.sample.unweighted.masses_between(self.rule.cuts),
-            self.rule.calls,
-        )
-        counts: list[list[int]] = (regions @ np.equal.outer(calls, range(3))).tolist()
+        regions = self.rule_out.sample.unweighted.masses_between(self.rule.cuts)
+        counts: list[list[int]] = (regions @ np.equal.outer(self.rule.calls, range(3))).tolist()
         return counts
 
     @property
@@ -194,9 +191,8 @@ def find_grey_zone(result: Cutpoint, settings: Settings, wanted: tuple[float, fl
     lower, upper = (own.rule for own in (rule_out, rule_in)[:: -1 if low_is_positive else 1])
     if lower.cuts and upper.cuts and upper.cuts <= lower.cuts:
         # Any cut between the two meets both floors: take the result's own, or the nearest to it.
-        rule = sorted([lower, upper, result.rule if result.cuts else lower], key=lambda r: r.cuts)[
-            1
-        ]
+        candidates = lower, upper, result.rule if result.cuts else lower
+        _, rule, _ = sorted(candidates, key=lambda own: own.cuts)
     else:
         rule = replace(
             lower,

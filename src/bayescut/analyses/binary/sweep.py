@@ -95,8 +95,8 @@ def sweep(
     >>> [rule.cuts for rule in sweep(result, cost_ratios=[1, 5], prevalences=[0.5]).rules[0]]
     [(3.5,), (0.5,)]
     """
-    if not hasattr(result, "goal"):
-        fix = "Give ", Argument("horizon"), " to cut for the event by a stated time."
+    if not isinstance(result, Cutpoint):
+        fix = "For a time to an event, give ", Argument("horizon"), " to make two classes."
         raise InputError("Only a cut between two classes has costs to sweep. ", *fix)
     if result.marker.weighting.costs is not None:
         raise InputError("Each row has its own cost, so there is no one cost ratio to sweep.")
@@ -106,10 +106,8 @@ def sweep(
         prevalences = sorted({0.01, 0.1, 0.5, result.table.prevalence})
     prevalences = _each("prevalences", prevalences, 1)
     cost_ratios = _each("cost_ratios", cost_ratios, np.inf)
-    base, cases = (
-        replace(result.settings, criterion="bayes", cost_fp=1),
-        list(product(prevalences, cost_ratios)),
-    )
+    base = replace(result.settings, criterion="bayes", cost_fp=1)
+    cases = list(product(prevalences, cost_ratios))
     rules = [
         rule_under(result, replace(base, prevalence=prevalence, cost_fn=ratio))
         for prevalence, ratio in track(cases, len(cases), "Costs and prevalences")

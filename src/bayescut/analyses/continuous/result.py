@@ -45,12 +45,8 @@ class MeanGroups(ScoredResult):
     @cached_property
     def groups(self) -> tuple[MeanGroup, ...]:
         """The rows, mean, spread and median in each region, from the marker's lowest values."""
-        rule, level = self.rule, self.settings.confidence_level
-        names = [str(rule.labels[call]) if self.cuts else "all rows" for call in rule.calls]
-        return tuple(
-            self.grouping.group(names[at], rule.region(at), rows, level)
-            for at, rows in self.regions.items()
-        )
+        level, regions = self.settings.confidence_level, self._named_regions(self.rule.labels)
+        return tuple(self.grouping.group(*own, level) for own in regions)
 
     @cached_property
     def step(self) -> StepOrTrend | None:

@@ -1,7 +1,6 @@
 """`cutpoint` and `assess` for ordered classes."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,8 +10,8 @@ from bayescut.analyses.ordered.options import OrderedOptions
 from bayescut.analyses.ordered.result import OrderedCuts
 from bayescut.analyses.ordered.screening import ScreenedStages
 from bayescut.analyses.settings import AssessSettings, Further, Grouped, Settings
-from bayescut.analyses.stated import check_limits, refuse_direction, stated_cuts
-from bayescut.analyses.subgroups import find_subgroups
+from bayescut.analyses.stated import on_marker, refuse_direction, stated_cuts
+from bayescut.analyses.subgroups import with_subgroups
 from bayescut.core.errors import Argument, InputError, listing
 from bayescut.core.options import sort_options
 from bayescut.core.summary import Statement
@@ -34,10 +33,7 @@ def search(x: Any, y: Ordered, data: Any, given: Mapping[str, Any]) -> OrderedCu
     kinds = RowOptions, Settings, Further, OrderedOptions
     rows, settings, further, options = sort_options(given, *kinds)
     study = OrderedStudy.of(*load_scored(x, y, data=data, by=further.by, **vars(rows)))
-    result = OrderedCuts.sought(study, settings, options)
-    if further.by is None:
-        return result
-    return replace(result, subgroups=find_subgroups(result, settings))
+    return with_subgroups(OrderedCuts.sought(study, settings, options), settings)
 
 
 def assess(cut: Any, x: Any, y: Ordered, data: Any, given: Mapping[str, Any]) -> OrderedCuts:
@@ -50,10 +46,7 @@ def assess(cut: Any, x: Any, y: Ordered, data: Any, given: Mapping[str, Any]) ->
     rule = (
         _checked(cut, study) if isinstance(cut, Rule) else _stated(cut, settings.direction, study)
     )
-    sources = (*rule.sources, *filter(None, [study.marker.source]))
-    rule = replace(rule, feature=study.marker.feature, sources=sources)
-    check_limits(rule, study)
-    return _assessed(rule, cut, settings, options, study)
+    return _assessed(on_marker(rule, study), cut, settings, options, study)
 
 
 def _assessed(

@@ -68,7 +68,8 @@ def _costs(given: Any, names: Sequence[str]) -> Floats:
     count = len(names)
     wanted = f"{count} rows of {count} numbers, a row for each true class"
     costs = _numbers("costs", given, [(count, count), (count * count,)], wanted)
-    for code in np.flatnonzero(np.diagonal(costs) > costs.min(axis=1)).tolist():
+    if (is_gain := np.diagonal(costs) > costs.min(axis=1)).any():
+        code = int(is_gain.argmax())
         raise InputError(
             "In ", Argument("costs"), f", the right call for {names[code]} costs more than a wrong "
             "one. Give costs, and not gains.",

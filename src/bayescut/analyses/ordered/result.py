@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from bayescut.analyses.ordered.estimation import ordered_choice, ordered_uncertainty, search_of
 from bayescut.analyses.ordered.options import OrderedOptions
+from bayescut.analyses.ordered.views import OrderedViews
 from bayescut.analyses.settings import Settings
 from bayescut.analyses.worded import WordedResult
 from bayescut.core.types import Interval, Masses
@@ -18,7 +19,6 @@ from bayescut.outcomes.ordered.study import OrderedStudy, trend
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from bayescut.analyses.ordered.views import OrderedViews
     from bayescut.analyses.views.axis import Scale
 
 
@@ -111,10 +111,8 @@ class OrderedCuts(WordedResult):
         }
 
     @cached_property
-    def views(self) -> "OrderedViews":
+    def views(self) -> OrderedViews:
         """The numbers behind each plot: `.classes()` and `.ecdf()`."""
-        from bayescut.analyses.ordered.views import OrderedViews
-
         return OrderedViews(self)
 
     def plot(

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from bayescut.analyses.risk_groups.options import RiskOptions
+from bayescut.analyses.risk_groups.views import RiskViews
 from bayescut.analyses.scored.result import ScoredResult
 from bayescut.core.errors import Argument, InputError
 from bayescut.display.text.risk_wording import RiskWording
@@ -16,7 +17,6 @@ from bayescut.outcomes.survival.study import SurvivalStudy
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from bayescut.analyses.risk_groups.views import RiskViews
     from bayescut.analyses.views.axis import Scale
 
 
@@ -66,17 +66,10 @@ class RiskGroups(ScoredResult):
     @cached_property
     def groups(self) -> tuple[RiskGroup, ...]:
         """The rows, events, median and restricted mean in each region, from the lowest values."""
-        rule, until = self.rule, self.mean_until
+        regions, until = self._named_regions(self.rule.labels), self.mean_until
         return tuple(
-            RiskGroup(
-                str(rule.labels[rule.calls[at]]) if self.cuts else "all rows",
-                rule.region(at),
-                len(curve.weights),
-                int(curve.sets.died.sum()),
-                *curve.median(),
-                *curve.restricted_mean(until),
-            )
-            for at, curve in zip(self.regions, self.curves, strict=True)
+            curve.group(label, condition, until)
+            for (label, condition, _), curve in zip(regions, self.curves, strict=True)
         )
 
     @cached_property
@@ -101,10 +94,8 @@ class RiskGroups(ScoredResult):
         }
 
     @cached_property
-    def views(self) -> "RiskViews":
+    def views(self) -> RiskViews:
         """The numbers behind each plot: `.survival()`, `.statistic()` and `.hazard()`."""
-        from bayescut.analyses.risk_groups.views import RiskViews
-
         return RiskViews(self)
 
     def plot(

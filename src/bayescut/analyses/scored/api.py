@@ -11,8 +11,8 @@ from bayescut.analyses.scored.options import GroupOptions
 from bayescut.analyses.scored.result import ScoredResult, calls_of_rows
 from bayescut.analyses.scored.search import labelled
 from bayescut.analyses.settings import AssessSettings, Further, Grouped, Settings
-from bayescut.analyses.stated import check_limits, refuse_direction, stated_cuts
-from bayescut.analyses.subgroups import find_subgroups
+from bayescut.analyses.stated import on_marker, refuse_direction, stated_cuts
+from bayescut.analyses.subgroups import with_subgroups
 from bayescut.core.errors import Argument, InputError, listing
 from bayescut.core.options import sort_options
 from bayescut.core.summary import Statement
@@ -35,10 +35,7 @@ def search_scored(kind: type[Found], x: Any, y: Any, data: Any, given: Mapping[s
         name = Argument("n_groups" if sizes.n_groups else "max_cuts")
         raise InputError("With this outcome a rule has one cut at most. Leave out ", name, ".")
     study = _study(kind, x, y, data, options, by=further.by, **vars(rows))
-    result = kind.sought(study, settings, sizes, *options)
-    if further.by is None:
-        return result
-    return replace(result, subgroups=find_subgroups(result, settings))
+    return with_subgroups(kind.sought(study, settings, sizes, *options), settings)
 
 
 def assess_scored(
@@ -55,11 +52,7 @@ def assess_scored(
         rule = _stated(cut, settings.direction, study, kind.most_cuts)
     if rule.grey is not None and kind.most_cuts < 2:
         raise InputError(f"The rule ({cut}) must give each row one of two labels, not a third.")
-    marker = study.marker
-    sources = (*rule.sources, *filter(None, [marker.source]))
-    rule = replace(rule, feature=marker.feature, sources=sources)
-    check_limits(rule, study)
-    return _assessed(kind, cut, rule, settings, next(iter(options), None), study)
+    return _assessed(kind, cut, on_marker(rule, study), settings, next(iter(options), None), study)
 
 
 def _assessed(
@@ -108,8 +101,8 @@ def _study(
 
 
 def _renamed(rule: Rule, study: ScoredStudy[Any]) -> Rule:
-    """Any rule's positive call is taken for the high group, and its grey zone for that between."""
-    low, high, between = study.labels
+    """A rule's positive class is taken for the high group, and its grey zone for the third."""
+    low, high, _ = study.labels
     if rule.classes:
         raise InputError(
             f"The rule predicts the ordered classes {listing(rule.classes)}. To measure its groups "
@@ -117,6 +110,11 @@ def _renamed(rule: Rule, study: ScoredStudy[Any]) -> Rule:
         )
     if rule.positive == low or (rule.negative == high and rule.positive != high):
         rule = replace(rule, low_is_positive=not rule.low_is_positive)
+    return _with_labels(rule, study)
+
+
+def _with_labels(rule: Rule, study: ScoredStudy[Any]) -> Rule:
+    low, high, between = study.labels
     named = replace(rule, positive=high, negative=low)
     return named if rule.grey is None else replace(named, grey_label=between)
 
@@ -130,9 +128,7 @@ def _stated(cut: Any, direction: Direction, study: ScoredStudy[Any], most: int) 
         raise InputError(f"There can be at most {groups} groups. State {allowed}, not {len(cuts)}.")
     rule = Rule(cuts, direction == "lower", grades=grades, grey=1 if len(cuts) == 2 else None)
     if direction != "auto":
-        low, high, between = study.labels
-        named = replace(rule, positive=high, negative=low)
-        return named if rule.grey is None else replace(named, grey_label=between)
+        return _with_labels(rule, study)
     rows = study.smoothed
     falls = bool(rows.amounts[1][study.sample.values < cuts[0]].sum() > 0)
     return replace(labelled(rows.tally, Rules.one(cuts, falls), study.labels), grades=grades)

@@ -1,7 +1,7 @@
 """The result for any outcome with a score for each row."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
@@ -14,11 +14,12 @@ from bayescut.analyses.scored.search import ScoredSearch, search_significance, t
 from bayescut.analyses.settings import Settings
 from bayescut.analyses.worded import WordedResult
 from bayescut.core.summary import Statement
-from bayescut.core.types import Interval, Ints
+from bayescut.core.types import Interval, Ints, Label
 from bayescut.display.text.group_wording import GroupWording, Terms
 from bayescut.engine.records import Choice, Significance
 from bayescut.engine.scored.catalogue import SPLIT_METHODS
 from bayescut.engine.scored.methods import ScoredMethod
+from bayescut.engine.scored.split import Split
 from bayescut.engine.scored.study import Groups, ScoredStudy
 from bayescut.rules.rule import Rule
 
@@ -69,7 +70,6 @@ class ScoredResult(WordedResult):
         share = f"with at least {100 * split.min_share:.3g}% of the rows in each group"
         reason = search.reason(cls.wording_type.no_cut(study, rule, split.direction))
         methods = tuple(_search_methods(search, terms, third, bool(sizes.n_groups)))
-        tested = rule.feature, terms.tested, terms.statistic, level
         return cls(
             rule=rule,
             study=study,
@@ -79,7 +79,7 @@ class ScoredResult(WordedResult):
             ),
             uncertainty=uncertainty,
             measure=partial(grouping.performance, search.optimisms(grouping, uncertainty), False),
-            test=partial(_significance, study, split, third, tested),
+            test=partial(_significance, study, split, third, terms, level),
             grouping=grouping,
             options=options,
             sizes=sizes,
@@ -107,6 +107,12 @@ class ScoredResult(WordedResult):
         ends = [0, *np.searchsorted(values, self.cuts).tolist(), len(values)]
         return {at: slice(*own) for at, own in enumerate(pairwise(ends)) if own[0] < own[1]}
 
+    def _named_regions(self, labels: Sequence[Label]) -> Iterator[tuple[str, str, slice]]:
+        """The label, the condition and the rows of each of the `regions`."""
+        for at, rows in self.regions.items():
+            label = str(labels[self.rule.calls[at]]) if self.cuts else "all rows"
+            yield label, self.rule.region(at), rows
+
     @property
     @abstractmethod
     def groups(self) -> tuple[Any, ...]:
@@ -133,8 +139,11 @@ def calls_of_rows(study: ScoredStudy[Any], rule: Rule) -> Ints:
     return calls
 
 
-def _significance(study: ScoredStudy[Any], split: Any, third: Any, tested: Any) -> Significance:
-    return search_significance(study.search_test(split), third, *tested)
+def _significance(
+    study: ScoredStudy[Any], split: Split, third: Significance | None, terms: Terms, level: float
+) -> Significance:
+    test, subject = study.search_test(split), study.marker.feature
+    return search_significance(test, third, subject, terms.tested, terms.statistic, level)
 
 
 def _search_methods(

@@ -31,7 +31,7 @@ def slices_of(values: Floats, count: int | None = None) -> Ints:
 def slice_medians(values: Floats, slices: Ints) -> Floats:
     """The feature's value at the middle row of each slice."""
     sizes = np.bincount(slices)
-    return values[np.cumsum(sizes) - 1 - sizes // 2]
+    return values.take(np.cumsum(sizes) - 1 - sizes // 2)
 
 
 def winsorised(scores: Floats, slices: Ints | None, multiple: float) -> Floats:

@@ -187,6 +187,10 @@ class TrialStudy(ScoredStudy[Trial]):
             return f"share free of {name} = {own.given.event} at {own.given.time} = {own.horizon:g}"
         return f"share with {name} = {trial.good}" if trial.is_share else f"mean {name}"
 
+    def conditions(self) -> dict[str, str]:
+        margin = {"Margin": f"{self.margin:g}"} if self.margin else {}
+        return margin | ({"Better values": self.better} if self.better else {})
+
     def weighting_text(self) -> Iterator[str]:
         yield from super().weighting_text()
         if not (own := self.ordered.follow_up):

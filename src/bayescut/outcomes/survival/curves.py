@@ -115,6 +115,10 @@ class SurvivalCurve:
         # With no death yet the variance is zero, which would give an interval of no width.
         return mean, (max(mean - margin, 0), min(mean + margin, until)) if margin else (np.nan,) * 2
 
+    def group(self, label: str, condition: str, until: float) -> RiskGroup:
+        counts = len(self.weights), int(self.sets.died.sum())
+        return RiskGroup(label, condition, *counts, *self.median(), *self.restricted_mean(until))
+
     @property
     def has_few_at_risk_early(self) -> bool:
         """Whether a death came before most rows had entered, with very few of them at risk."""

@@ -90,6 +90,9 @@ class SurvivalStudy(ScoredStudy[FollowUp]):
     def time_name(self) -> str:
         return str(self.follow_up.given.time)
 
+    def totals(self) -> dict[str, int]:
+        return super().totals() | {"Events": self.events}
+
     def median_follow_up(self) -> float:
         """By the reverse Kaplan-Meier method. NaN if that curve does not fall to a half."""
         return median_follow_up(self.ordered.time, self.ordered.censored, self.design.weights)
