@@ -65,7 +65,9 @@ class Replication(Result):
             now = development_of(found.study, found.settings, lambda _: found.performance, False)
         if (then := rule.development) is None:
             reason: str | None = _UNSAVED
-        elif next(iter(then.metrics), None) != next(iter(now.metrics)):
+        elif next(iter(then.metrics), None) != next(iter(now.metrics)) or _is_other_trial(
+            rule, found.rule
+        ):
             reason = _OTHER_KIND
         else:
             reason = None if rule.calls == found.rule.calls else _TURNED
@@ -108,3 +110,8 @@ class Replication(Result):
         from bayescut.display.plots.validation import draw_replication
 
         return draw_replication(self, ax, label)
+
+
+def _is_other_trial(then: Rule, now: Rule) -> bool:
+    """All trials have the same metrics, but a gain in a mean is not one in a proportion."""
+    return bool(then.trial and now.trial and then.trial.kind != now.trial.kind)

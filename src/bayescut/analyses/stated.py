@@ -40,7 +40,7 @@ def on_marker(rule: Rule, study: SortedFeature) -> Rule:
     """A stated rule as a rule on the study's marker. Raises unless it can classify every row."""
     _check_limits(rule, study)
     sources = (*rule.sources, *filter(None, [study.marker.source]))
-    return replace(rule, feature=study.marker.feature, sources=sources)
+    return replace(rule, feature=study.marker.feature, trial=study.trial, sources=sources)
 
 
 def _check_limits(rule: Rule, study: SortedFeature) -> None:

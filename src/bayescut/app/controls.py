@@ -109,7 +109,7 @@ def _control(own: Field[Any], methods: Sequence[str] = ()) -> Control:
     plain: ControlKind = "switch" if own.type is bool else "lines" if is_list else "text"
     kind = _KINDS.get(name, "choice" if choices else plain)
     text = own.metadata["help"] + (" One on each line." if kind == "lines" else "")
-    default = None if name == "better" else getattr(own.default, "name", own.default)
+    default = getattr(own.default, "name", own.default)
     return Control(
         name,
         _TITLES.get(name, name.replace("-", " ").capitalize()),

@@ -10,7 +10,7 @@ from bayescut.core.output import expanded, whole_file
 from bayescut.core.summary import plain
 from bayescut.core.types import FilePath
 
-# Version 2 added a rule's grades and grey zone. A file of version 1 reads as having neither.
+# A rule of version 1 has no grades, grey zone, ordered classes, trial or development.
 FORMAT_VERSION = 2
 
 

@@ -14,6 +14,7 @@ from bayescut.engine.sample import Sample
 from bayescut.io.records import Feature
 from bayescut.rules.printing import number_text, recorded_decimals, written
 from bayescut.rules.rule import Rule
+from bayescut.rules.trial import TrialOutcome
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,11 @@ class SortedFeature(ABC):
         """What the outcome is called where two studies are set side by side."""
         return self.marker.outcome
 
+    @property
+    def trial(self) -> TrialOutcome | None:
+        """What a rule records of a trial's outcome; None for any other study."""
+        return None
+
     def totals(self) -> dict[str, int]:
         """The counts that a rule is saved with, by their names in print."""
         clusters = {} if self.n_clusters is None else {"Clusters": self.n_clusters}
@@ -93,7 +99,12 @@ class SortedFeature(ABC):
         printed = printed if len(set(printed)) == len(set(rule.cuts)) else ()
         sources = (marker.source,) if marker.source else ()
         return replace(
-            rule, feature=marker.feature, printed=printed, grades=marker.grades, sources=sources
+            rule,
+            feature=marker.feature,
+            printed=printed,
+            grades=marker.grades,
+            trial=self.trial,
+            sources=sources,
         )
 
     def weighting_text(self) -> Iterator[str]:

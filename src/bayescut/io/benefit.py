@@ -55,13 +55,16 @@ class Benefit(ScoredKind):
         "Treat only where the effect exceeds this: a share such as 0.05, or a measured amount.",
     )
     _: KW_ONLY
-    better: Literal["higher", "lower"] = option(
-        "higher", "Which values of a continuous outcome are the better ones."
+    better: Literal["higher", "lower"] | None = option(
+        None,
+        "Which values of a continuous outcome are the better ones. By default higher, or what a "
+        "saved rule recorded.",
     )
 
     def __post_init__(self) -> None:
         check_label(self.treated, "treated")
-        choose("better", self.better, dict.fromkeys(["higher", "lower"]))
+        if self.better is not None:
+            choose("better", self.better, dict.fromkeys(["higher", "lower"]))
         for name in ("outcome", "arm"):
             if getattr(self, name) is None:
                 raise InputError(f"The {name} must be an array or a column's name, not None.")
@@ -70,11 +73,17 @@ class Benefit(ScoredKind):
             between("margin", self.margin, -_LARGEST, _LARGEST)
             return
         between("margin", self.margin, -1, 1)
-        if self.better != "higher":
+        if self.better == "lower":
             raise InputError(
                 Argument("better"), " is for a continuous outcome. Leave it out: the good result "
                 "is the ", Argument("positive"), " label, or no event by the horizon.",
             )  # fmt: skip
+
+    @property
+    def outcome_kind(self) -> Literal["binary", "continuous", "survival"]:
+        if isinstance(self.outcome, Continuous):
+            return "continuous"
+        return "survival" if isinstance(self.outcome, Survival) else "binary"
 
     @property
     def columns(self) -> dict[str, Any]:
@@ -84,12 +93,13 @@ class Benefit(ScoredKind):
         return replace(self, outcome=gathered(self.outcome, columns)["y"], arm=columns["arm"])
 
     def read(self, roles: Roles, positive: Label | None) -> tuple[list[Labels], Finish]:
-        outcome = self.outcome
+        outcome, better = self.outcome, None
         results: Callable[[], tuple[dict[str, Any], Weighting]]
         if isinstance(outcome, Continuous):
             values = read_measured(roles, positive)
             arms, *groups = roles.labels({"arm": "arm"}, self.treated)
-            results = partial(_measured, roles, values, self.better)
+            better = self.better or "higher"
+            results = partial(_measured, roles, values, better)
         elif isinstance(outcome, Survival):
             if positive is not None:
                 fix = "Give the event's label as bc.Survival(time, status, event=...)."
@@ -108,7 +118,7 @@ class Benefit(ScoredKind):
             index = _treated(classes, self.treated)
             roles.notes += classes.notes()
             names = {"outcome": parts.pop("outcome"), "arm": arms.column.name}
-            given = replace(self, **names, treated=classes.names[index])
+            given = replace(self, **names, treated=classes.names[index], better=better)
             trial = Trial(classes.rows(index), classes.names[1 - index], given, **parts)
             trial.check(weighting.counts)
             return trial, weighting
@@ -147,7 +157,7 @@ class Trial(RowArrays):
     @property
     def sign(self) -> int:
         """What turns `results` back into the outcome as it was given."""
-        return 1 if self.given.better == "higher" else -1
+        return -1 if self.given.better == "lower" else 1
 
     @property
     def is_share(self) -> bool:

@@ -19,6 +19,7 @@ from bayescut.io.inputs import load_values
 from bayescut.io.records import Values
 from bayescut.rules.development import Deferred, Development
 from bayescut.rules.printing import class_text, forms, number_text
+from bayescut.rules.trial import TrialOutcome
 
 GREY_ZONE = "grey zone"
 _WHOLE_LINE = -math.inf, math.inf
@@ -47,6 +48,9 @@ class Rule:
     classes
         Ordered classes, from the `negative` to the `positive` one. There is one cut fewer, and
         two cuts are equal where the class between them is never called.
+    trial
+        For a rule that chooses a treatment, the kind of outcome that it was made for and which
+        results are good. It is saved, and `assess` and `apply` use it unless told otherwise.
     caution
         Why the rule should not be relied on. It is saved, and `apply` repeats it.
     sources
@@ -75,6 +79,7 @@ class Rule:
     grey: int | None = field(default=None, kw_only=True)
     grey_label: str = field(default=GREY_ZONE, kw_only=True)
     classes: tuple[Label, ...] = field(default=(), kw_only=True)
+    trial: TrialOutcome | None = field(default=None, kw_only=True, compare=False)
     caution: str = field(default="", kw_only=True, compare=False)
     sources: tuple[Path, ...] = field(default=(), kw_only=True, compare=False)
 
@@ -247,8 +252,9 @@ class Rule:
         parts = {own.name: getattr(self, own.name) for own in fields(self) if own.name != "sources"}
         if self.grey_label == GREY_ZONE:
             del parts["grey_label"]
-        if not self.classes:
-            del parts["classes"]
+        for name in ("classes", "trial"):
+            if not parts[name]:
+                del parts[name]
         return {"text": str(self), **plain(parts)}
 
     def to_saved(self) -> dict[str, Any]:
@@ -285,8 +291,9 @@ class Rule:
                 )
                 agree = grades or all(map(_is_written_as, exact, short))
                 if agree and saved.get("text") == str(rule):
-                    figures = saved.get("development")
-                    rule = replace(rule, caution=str(saved.get("caution", "")))
+                    figures, given = saved.get("development"), saved.get("trial")
+                    trial = TrialOutcome.from_dict(given) if given else None
+                    rule = replace(rule, trial=trial, caution=str(saved.get("caution", "")))
                     return rule.developed(Development.from_dict(figures) if figures else None)
         raise InputError(
             "The saved rule is damaged: its cuts, side, labels and text are missing or disagree. "

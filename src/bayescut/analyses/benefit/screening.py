@@ -1,5 +1,6 @@
 """What a screen needs of a randomised trial."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bayescut.analyses.benefit.result import TreatmentRule
@@ -9,7 +10,8 @@ from bayescut.display.text.benefit_wording import GAINS, screen_terms
 from bayescut.display.text.screen_terms import ScreenTerms
 from bayescut.engine.scored.crossing import best_crossing
 from bayescut.engine.search import Picks
-from bayescut.outcomes.benefit.study import TrialStudy
+from bayescut.io.benefit import Trial
+from bayescut.outcomes.benefit.study import TrialStudy, outcome_of
 from bayescut.rules.rule import Rule
 
 if TYPE_CHECKING:
@@ -21,6 +23,9 @@ class ScreenedTrial(ScreenableGroups):
 
     def effects(self, responses: object) -> dict[str, float]:
         return dict.fromkeys(GAINS, 0.0)
+
+    def rule(self, responses: Trial, cuts: tuple[float, ...], low_is_positive: bool) -> Rule:
+        return replace(super().rule(responses, cuts, low_is_positive), trial=outcome_of(responses))
 
     def calls_without_a_cut(self) -> bool:
         return True

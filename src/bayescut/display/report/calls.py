@@ -25,6 +25,8 @@ class Variable:
 
 _MEANINGS = {"X": "features", "y": "labels", "data": "table", "labels": "table of labels"}
 _MEANINGS |= {"saved": "rule"}
+# A rule's paths stay private, and a call states its trial's outcome for itself.
+_UNSTATED = "sources", "trial"
 _PIPED = Variable("path", "a file with the table that was read from standard input")
 
 
@@ -110,5 +112,5 @@ def _given(options: Any) -> Iterator[tuple[str, Any]]:
         value = getattr(options, field.name)
         if field.default is MISSING:
             yield "", value
-        elif value != field.default and field.name != "sources":  # a rule's paths stay private
+        elif value != field.default and field.name not in _UNSTATED:
             yield f"{field.name}=", value

@@ -27,10 +27,15 @@ from bayescut.engine.scored.study import RowScorer, ScoredStudy
 from bayescut.io.benefit import Trial
 from bayescut.outcomes.survival.censoring import pseudo_values
 from bayescut.rules.printing import class_text
+from bayescut.rules.trial import TrialOutcome
 
 # Tukey's fences, in interquartile ranges. They are wide, as the effect is a difference in means.
 _FENCE = 3.0
 _MOST_COSINES = 8
+
+
+def outcome_of(trial: Trial) -> TrialOutcome:
+    return TrialOutcome(trial.given.outcome_kind, trial.given.better, trial.good)
 
 
 def results_of(trial: Trial, weights: Floats, rows: Bools) -> Floats:
@@ -130,7 +135,11 @@ class TrialStudy(ScoredStudy[Trial]):
     @property
     def better(self) -> str | None:
         """Which values of a continuous outcome are the better ones."""
-        return None if self.responses.is_share else self.responses.given.better
+        return self.responses.given.better
+
+    @property
+    def trial(self) -> TrialOutcome:
+        return outcome_of(self.responses)
 
     @property
     def contrasting(self) -> ContrastScorer:
