@@ -53,14 +53,17 @@ def assess(
     data: Any = None,
     **options: Any,
 ) -> Any:
-    """Measure a stated cut or a saved rule, with exact (Clopper-Pearson) intervals.
+    """Measure the performance of a prespecified cut or a saved rule.
+
+    For two classes the intervals are exact (Clopper-Pearson). The intervals and the p-value hold
+    only if the cut was not chosen from these data.
 
     Parameters
     ----------
     cut
         One cut, several, or a `Rule`, which brings its own direction and positive class.
-        With its other class as `positive` it makes the same calls, scored the other way round.
-        On a grade, a cut is the lowest word above it.
+        If `positive` names the rule's other class, each patient is classified as before, and that
+        class counts as positive in the metrics. On a grade, a cut is the lowest word above it.
     x, y, data
         As for `cutpoint`.
     {options}
@@ -68,10 +71,10 @@ def assess(
     Returns
     -------
     Cutpoint
-        With no direction stated, the side that does better on these rows is positive. A rule with
-        a grey zone gives a `GreyZone`, whose `rule_out` and `rule_in` are one each. A
-        `Survival` with no horizon gives `RiskGroups`, with the log-rank test. With `by`, the
-        result's `subgroups` measure the same rule in each group. `bands` gives `Bands`.
+        With no direction stated, the side that does better on these data is positive. With `by`,
+        the result's `subgroups` measure the same rule in each group. A rule with a grey zone gives
+        a `GreyZone`, and `bands` gives `Bands`. The other outcomes give the same kinds of result as
+        for `cutpoint`.
 
     Examples
     --------

@@ -31,24 +31,23 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class RuleResult(Result):
-    """A rule on one feature, searched for or stated, with the record of each step.
+    """What every result with a rule on one marker has, whatever the outcome.
 
-    Subgroups, comparisons of methods and the plots of cuts need no more than this.
+    Print it for a summary. `to_dict` gives the same figures as plain values, `plot` draws it, and
+    `report` writes a page with a methods paragraph.
 
     Attributes
     ----------
     rule
-        Prints in the feature's units, predicts, and saves with this result's figures.
-    measure, test
-        What gives the `performance` at a confidence level, and the `significance`, on first use.
+        The `Rule`. It prints in the marker's units, predicts, and saves with this result's figures.
+    settings
+        The options that were used.
     stated
-        The cut or rule that `assess` was given; None after a search.
-    reassess
-        For a stated rule, what measures the same rule on another study.
+        The cut or rule that `assess` was given. It is None after a search.
     selection
-        How a screen chose the feature among many; empty if it did not.
+        How a screen chose the marker among many. It is empty if none did.
     subgroups
-        None unless asked for.
+        The `Subgroups`, if `by` was given, and otherwise None.
     """
 
     methods: ClassVar[Collection[str]] = METHODS.keys()  # those that suit the outcome
@@ -58,9 +57,11 @@ class RuleResult(Result):
     settings: AssessSettings
     choice: Choice
     uncertainty: Uncertainty
+    # These give the `performance` at a confidence level, and the `significance`, on first use.
     measure: Callable[[float], Performance]
     test: Callable[[], Significance]
     stated: Any = None
+    # For a stated rule, this measures the same rule on another study, such as a subgroup.
     reassess: "Callable[[Any], RuleResult] | None" = None
     selection: str = ""
     subgroups: "Subgroups | None" = None
@@ -77,29 +78,29 @@ class RuleResult(Result):
     @property
     @abstractmethod
     def may_be_chance(self) -> bool:
-        """Whether a searched rule's own effect has an interval that reaches down to none."""
+        """Whether the confidence interval of a searched rule's effect includes no effect."""
 
     @property
     def misfits(self) -> bool:
-        """Whether the rows reject a shape that the method assumes."""
+        """Whether the data reject a distribution or curve that the method assumes."""
         return False
 
     @property
     @abstractmethod
     def evidence(self) -> str:
-        """Whether the marker, or a stated rule, tells anything, as a sentence."""
+        """A sentence on whether the marker, or a stated rule, is associated with the outcome."""
 
     @property
     @abstractmethod
     def doubts(self) -> tuple[str, ...]:
-        """Why the result may be less sure than it looks."""
+        """Reasons why the result may be less certain than it looks, as sentences."""
 
     @abstractmethod
     def tabulated(self, title: str, results: Mapping[Any, Self]) -> list[str | Table]:
-        """Results of this kind, a row each, with any key to the table."""
+        """A table with a line for each of some results of this kind, and any key to it."""
 
     def among_methods(self, results: Mapping[str, Self]) -> list[str | Table]:
-        """What a comparison of methods that this result leads shows."""
+        """The tables and remarks of a comparison of methods that starts with this result."""
         return self.tabulated("Method", results)
 
     @property
@@ -117,15 +118,22 @@ class RuleResult(Result):
         write_report(partial(self.page, comparison), path, *self.rule.sources, self.marker.source)
 
     def report(self, path: FilePath) -> None:
-        """Write a report: one HTML file that needs no network."""
+        """Write a report: one HTML file that needs no network.
+
+        Parameters
+        ----------
+        path
+            The file to write, ending in ".html".
+        """
         self._write_report(path, None)
 
     def beside(
         self, methods: Sequence[Method] | None = None
     ) -> tuple[dict[str, Self], dict[str, str]]:
-        """This result, then the same search by each other method; and why any could not run.
+        """This result and the same search by other `methods`, and why any of those could not run.
 
-        Both are empty where the rule was stated, or other methods would not allow for a screen.
+        Both are by the method's name. They are empty if the rule was stated, or if a screen chose
+        the marker, which the other methods' figures would not allow for.
         """
         if not isinstance(self.settings, Settings) or self.selection:
             return {}, {}
@@ -142,7 +150,7 @@ class RuleResult(Result):
 
     @property
     def cuts(self) -> tuple[float, ...]:
-        """Ascending; empty where there is none, and `reason` then says why."""
+        """The cuts, in ascending order. If there are none, `reason` says why."""
         return self.rule.cuts
 
     @property
@@ -160,11 +168,12 @@ class RuleResult(Result):
 
     @property
     def intervals(self) -> tuple[Interval, ...]:
-        """One (low, high) for each cut; NaN without resamples."""
+        """The confidence interval (low, high) of each cut. It is NaN without resamples."""
         return self.uncertainty.intervals
 
     @property
     def resamples(self) -> Resamples | None:
+        """The cuts that the bootstrap resamples gave, or None if none were drawn."""
         return self.uncertainty.resamples
 
     @property
@@ -182,6 +191,7 @@ class RuleResult(Result):
 
     @property
     def rows(self) -> Rows:
+        """How many rows were read and used, and why any were left out."""
         return self.marker.rows
 
     @cached_property
@@ -190,7 +200,11 @@ class RuleResult(Result):
 
     @property
     def metrics(self) -> Mapping[str, Metric]:
-        """By name: for two classes those of the 2x2 table, "auc" and any "cost"."""
+        """Each `Metric` of the rule, by name.
+
+        Two classes have those of the 2x2 table, such as "sensitivity", with "auc" and any "cost".
+        The other results list their own.
+        """
         return self.performance.metrics
 
     @cached_property
@@ -199,12 +213,16 @@ class RuleResult(Result):
 
     @property
     def p_value(self) -> float:
-        """Of "the marker tells nothing about y"; for a stated rule, of "the rule" instead."""
+        """The p-value of no association between the marker and the outcome.
+
+        After a search it allows for all the cuts that were tried. For a stated rule, it tests that
+        rule's groups alone.
+        """
         return self.significance.p_value
 
     @property
     def separates(self) -> bool:
-        """Whether the p-value is at most one less the confidence level."""
+        """Whether `p_value` is significant: at most one minus the confidence level."""
         return self.significance.is_significant
 
     def _common_dict(self) -> dict[str, Any]:

@@ -22,13 +22,22 @@ Compared = TypeVar("Compared", bound=RuleResult)
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison(Result, Generic[Compared]):
-    """The `results` by method, and the methods `skipped` with the reason."""
+    """The same analysis by several methods, as `compare` returns it.
+
+    Attributes
+    ----------
+    results
+        Each method's result, by the method's name.
+    skipped
+        Why any method could not be run, by its name.
+    """
 
     results: Mapping[str, Compared]
     skipped: Mapping[str, str]
 
     @property
     def first(self) -> Compared:
+        """The result of the first method."""
         return next(iter(self.results.values()))
 
     def summary(self) -> Summary:
@@ -66,10 +75,14 @@ def compare(
     Parameters
     ----------
     x, y, **options
-        As for `cutpoint`, but for `method`, `by` and `grey_zone`.
+        As for `cutpoint`, except that `method`, `by` and `grey_zone` cannot be given.
     methods
         Names or objects; by default all that suit the outcome. After the first, one that cannot
         run is listed as skipped.
+
+    Returns
+    -------
+    Comparison
 
     Examples
     --------

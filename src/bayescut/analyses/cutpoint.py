@@ -1,4 +1,4 @@
-"""`cutpoint`, the way in."""
+"""`cutpoint`: the search for the best cut of one marker, for any kind of outcome."""
 
 from dataclasses import replace
 from typing import Any
@@ -20,10 +20,11 @@ _OPTIONS = RowOptions, Settings, Further
 
 @documented(*_OPTIONS, *KIND_OPTIONS)
 def cutpoint(x: Any, y: Any, *, data: Any = None, **options: Any) -> Any:
-    """Find where on a marker the better decision changes, and how sure that is.
+    """Find the best cut of a marker, with its confidence interval and validated performance.
 
-    By "youden" the cut is where the class densities cross, and by "bayes" where
-    prevalence * cost_fn * f1(x) = (1 - prevalence) * cost_fp * f0(x).
+    Let f1 and f0 be the marker's densities in the positive and the negative class. By the criterion
+    "youden" the best cut is where they cross. By "bayes" it is where
+    `prevalence * cost_fn * f1(x) = (1 - prevalence) * cost_fp * f0(x)`.
 
     Parameters
     ----------

@@ -20,15 +20,30 @@ _KINDS = {
 def load(path: FilePath) -> Any:
     """Read a rule or a model that `.save(path)` or `--save` wrote.
 
-    The file is JSON, and nothing in it is run. A damaged one raises `InputError` with the cause.
+    Parameters
+    ----------
+    path
+        The file. It is JSON, and nothing in it is run.
+
+    Returns
+    -------
+    Rule, PanelRule, Mixture or Fitted
+        Whichever was saved.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read or is damaged, with the cause.
 
     Examples
     --------
+    >>> import tempfile
     >>> import bayescut as bc
-    >>> path = getfixture("tmp_path") / "model.json"
-    >>> bc.esl_mixture().save(path)
-    >>> bc.load(path).classes
-    ('blue', 'orange')
+    >>> rule = bc.Rule((126,), False, "glucose", positive="diabetic", negative="not diabetic")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     rule.save(f"{folder}/rule.json")
+    ...     print(bc.load(f"{folder}/rule.json"))
+    diabetic if glucose >= 126, otherwise not diabetic
     """
     document = read_saved(path)
     try:

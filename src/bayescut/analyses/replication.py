@@ -34,7 +34,11 @@ class Change:
 
     @classmethod
     def of(cls, before: Recorded, after: Recorded, is_one_level: bool) -> "Change":
-        """The studies are independent, so their limits' distances add in squares (Newcombe)."""
+        """For independent studies, by Newcombe's method.
+
+        Each limit's distance from the change is the root of the summed squares of the two studies'
+        distances to the limits that would move the change that way.
+        """
         old, new = before.expected, after.expected
         if not (is_one_level and before.interval and after.interval):
             return cls(new - old, None)
@@ -45,10 +49,17 @@ class Change:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Replication(Result):
-    """The `development` and the `validation` of one rule.
+    """A rule's figures where it was developed, beside those on the data that validate it.
 
-    Where the first is None, `reason` says why. Any outcome but two classes has `words`, which name
-    and write its metrics.
+    Attributes
+    ----------
+    development, validation
+        Each study's totals and metrics, as a `Development`. The first is None if the rule has no
+        figures that apply.
+    reason
+        Why `development` is None, if it is.
+    words
+        For any outcome but two classes, what names and formats its metrics.
     """
 
     development: Development | None
@@ -75,7 +86,7 @@ class Replication(Result):
 
     @property
     def changes(self) -> Mapping[str, Change]:
-        """For each metric that both studies have, but for ratios."""
+        """The `Change` in each metric that both studies have, except for ratios."""
         then, now = self.development, self.validation
         if then is None:
             return {}

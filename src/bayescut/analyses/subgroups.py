@@ -33,10 +33,19 @@ _DRAWS_FOR_A_TAIL = 100
 
 @dataclass(frozen=True)
 class Difference:
-    """The cut of the `first` group less that of the `second`; `cut` says which of a rule's cuts.
+    """The difference between the cuts of two subgroups.
 
-    For a whole-number score it is the difference between the whole-number rules.
-    `p_value` is two-sided, and `adjusted_p_value` is Holm's, over all the differences.
+    Attributes
+    ----------
+    first, second
+        The two groups' labels.
+    cut
+        Which of their rules' cuts is compared, counted from 0.
+    difference, interval
+        The first group's cut minus the second's, with its confidence interval. For a whole-number
+        score, each cut is first rounded up, as it is printed.
+    p_value, adjusted_p_value
+        The two-sided p-value, and that by Holm's correction over all the differences.
     """
 
     first: Label
@@ -50,10 +59,33 @@ class Difference:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Subgroups(Result):
-    """The `results` by group, the groups `skipped` with the reason, and the `differences`.
+    """The analysis repeated in each group of `by`: a result's `subgroups`.
 
-    Two groups are compared where the marker separates the classes in both, and their rules have the
-    same direction and number of cuts. Cuts that were found in noise differ by chance alone.
+    Two groups' cuts are compared only if the marker is associated with the outcome in both, and
+    their rules have the same direction and number of cuts. Cuts found in noise differ by chance.
+
+    Attributes
+    ----------
+    by
+        The name of the column of groups.
+    results
+        Each group's result, by its label.
+    skipped
+        Why any group could not be analysed, by its label.
+    differences
+        A `Difference` for each pair of cuts that was compared.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import bayescut as bc
+    >>> rng = np.random.default_rng(0)
+    >>> ill = np.arange(400) % 2
+    >>> x = rng.normal(2 * ill)
+    >>> site = np.repeat(["a", "b"], 200)
+    >>> found = bc.cutpoint(x + 3 * (site == "b"), ill, by=site).subgroups
+    >>> [round(result.cut) for result in found.results.values()], found.p_value < 0.01
+    ([1, 4], True)
     """
 
     by: str
@@ -63,7 +95,7 @@ class Subgroups(Result):
 
     @property
     def p_value(self) -> float:
-        """Of "all the compared groups have the same cut"; NaN where none could be tested."""
+        """The least adjusted p-value: a test that all compared cuts are equal. It may be NaN."""
         return float(np.fmin.reduce([np.nan, *(d.adjusted_p_value for d in self.differences)]))
 
     def summary(self) -> Summary:

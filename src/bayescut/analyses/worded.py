@@ -17,7 +17,7 @@ _SETTINGS = ("direction", "confidence_level", "method", "max_cuts", "n_resamples
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class WordedResult(RuleResult):
-    """The result of any outcome but two classes. It has the attributes of `RuleResult`."""
+    """The result of any outcome but two classes, whose text comes from its `words`."""
 
     @property
     @abstractmethod

@@ -34,7 +34,17 @@ class Argument:
 class InputError(ValueError):
     """The input cannot be analysed. The message names the cause and the fix.
 
-    It is raised with the parts of that message: text, and an `Argument` for each parameter.
+    It is a `ValueError`. Its arguments are the parts of the message: text, and an `Argument` for
+    each parameter that it names.
+
+    Examples
+    --------
+    >>> import bayescut as bc
+    >>> try:
+    ...     bc.cutpoint([1, 2, 3, 4], [0, 0, 1, 1], prevalence=5)
+    ... except bc.InputError as error:
+    ...     print(error)
+    prevalence must be a finite number between 0 and 1, not 5.
     """
 
     @property

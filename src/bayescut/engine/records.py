@@ -15,16 +15,26 @@ from bayescut.engine.bootstrap import Resamples
 
 @dataclass(frozen=True)
 class Metric:
-    """One measure of a rule.
+    """One measure of a rule's performance, such as its sensitivity or its hazard ratio.
 
     Attributes
     ----------
     apparent
-        On the rows that chose the rule, which flatters it.
+        Its value on the data at hand. This is optimistic if those data chose the rule.
     validated
-        What to expect on new rows. None without resamples.
+        What to expect on new patients, after correcting for that optimism. It equals `apparent` for
+        a stated rule, and is None after a search with no resamples.
     interval
-        For the rule's true value. It contains both estimates.
+        The confidence interval (low, high) of the rule's true value. It contains both estimates.
+
+    Examples
+    --------
+    >>> import bayescut as bc
+    >>> glucose = [82, 88, 91, 95, 99, 104, 118, 101, 112, 121, 127, 135, 142, 160]
+    >>> ill = [0] * 7 + [1] * 7
+    >>> found = bc.assess(110, glucose, ill, direction="higher").metrics["sensitivity"]
+    >>> round(found.apparent, 2), [round(end, 2) for end in found.interval]
+    (0.86, [0.42, 1.0])
     """
 
     apparent: float

@@ -37,6 +37,10 @@ class Rule:
         Ascending and finite. With none, everyone gets the class of the one region.
     low_is_positive
         Whether the lowest region that has a class is positive.
+    feature
+        The marker's name.
+    positive, negative
+        The labels of the two classes.
     printed
         The cuts as `str` shows them: in few digits, and dividing the rows that chose them just as
         the exact cuts do. By default, in full. The cut just above an upper detection limit is
@@ -47,7 +51,7 @@ class Rule:
         The index of a region that gets neither class, and its label.
     classes
         Ordered classes, from the `negative` to the `positive` one. There is one cut fewer, and
-        two cuts are equal where the class between them is never called.
+        two cuts are equal where the class between them is never predicted.
     trial
         For a rule that chooses a treatment, the kind of outcome that it was made for and which
         results are good. It is saved, and `assess` and `apply` use it unless told otherwise.
@@ -113,16 +117,26 @@ class Rule:
     def ordered(
         cls, cuts: Sequence[float], classes: Sequence[Label], falls: bool = False, **parts: Any
     ) -> "Rule":
-        """A rule whose regions take the `classes` in order, or in reverse if the marker `falls`."""
+        """Make a rule for ordered classes.
+
+        Parameters
+        ----------
+        cuts
+            In ascending order, and one fewer than the classes.
+        classes
+            The labels, from the least severe.
+        falls
+            Whether the marker is lower in the more severe classes.
+        **parts
+            Any other parameters of `Rule`, such as `feature`.
+        """
         ends: dict[str, Any] = {"negative": classes[0], "positive": classes[-1]}
         return cls(tuple(cuts), falls, classes=tuple(classes), **ends, **parts)
 
     @property
     def development(self) -> Development | None:
-        """What the rule showed on the rows that it came from. It is saved with the rule.
-
-        It is no field, so that `dataclasses.replace` cannot hand it on to another rule.
-        """
+        """The totals and metrics of the study that the rule came from, which are saved with it."""
+        # It is not a field, so that `dataclasses.replace` cannot hand it on to another rule.
         held: Deferred | Development | None = vars(self).get("_development")
         return held.found if isinstance(held, Deferred) else held
 
@@ -236,11 +250,20 @@ class Rule:
         return codes
 
     def predict(self, x: Any, *, data: Any = None) -> NDArray[Any]:
-        """The label of each value.
+        """Classify values of the marker.
 
-        It is None where the value is missing, or is past a detection limit that leaves its side
-        of a cut unknown. `x` holds values, is a table with the rule's feature, or names a column
-        of `data`.
+        Parameters
+        ----------
+        x
+            The values, a table that has the rule's feature, or the name of a column of `data`.
+        data
+            A table or a file, if `x` is a name.
+
+        Returns
+        -------
+        numpy.ndarray
+            The label of each value. It is None where the value is missing, or is past a detection
+            limit that leaves its side of a cut unknown.
         """
         codes = self.classify(load_values(x, data=data, name=self.feature, grades=self.grades))
         labels = [*self.labels, None] if (codes < 0).any() else self.labels
@@ -249,6 +272,7 @@ class Rule:
         return predicted
 
     def to_dict(self) -> dict[str, Any]:
+        """The rule's text and parts, as plain values that JSON can hold."""
         parts = {own.name: getattr(self, own.name) for own in fields(self) if own.name != "sources"}
         if self.grey_label == GREY_ZONE:
             del parts["grey_label"]
@@ -263,7 +287,13 @@ class Rule:
         return self.to_dict() | ({"development": plain(figures)} if figures else {})
 
     def save(self, path: FilePath) -> None:
-        """Write the rule and its `development` as JSON, for `bayescut.load` and `apply`."""
+        """Write the rule and its `development` as JSON, for `load` and `apply`.
+
+        Parameters
+        ----------
+        path
+            The file to write, ending in ".json".
+        """
         write_saved(path, "rule", self.to_saved(), self.sources)
 
     @classmethod

@@ -22,12 +22,32 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class TreatmentRule(ScoredResult):
-    """A rule that gives each row an arm. It has the attributes of `ScoredResult`.
+    """A rule that chooses an arm for each patient, from the randomised trial of a `Benefit`.
 
-    Its `metrics` are "gain_over_all" and "gain_over_none" (over treating everyone and no one, net
-    of the margin), "effect_treated" and "effect_untreated" (of the treatment, among the rows that
-    the rule treats and the others), "effect_overall" and "share_treated". An effect is above zero
-    where the treatment helps. `p_value` is of "the effect is the same whatever the marker".
+    It also has everything that a `RuleResult` has. `rule.predict` gives the arm to choose. After a
+    search, `p_value` tests whether the treatment's effect is the same at all values of the marker.
+
+    Attributes
+    ----------
+    metrics
+        "gain_over_all" and "gain_over_none" are what the rule gains over treating everyone and over
+        treating no one, net of the margin. "effect_treated" and "effect_untreated" are the effects
+        of the treatment in the patients whom the rule would treat and in the others, and
+        "effect_overall" is that in all. An effect is above zero where the treatment helps.
+        "share_treated" is the proportion that the rule would treat.
+
+    Examples
+    --------
+    In these simulated data, the drug helps where the marker is above 5, and harms below it.
+
+    >>> import numpy as np
+    >>> import bayescut as bc
+    >>> rng = np.random.default_rng(0)
+    >>> x, arm = rng.uniform(0, 10, 400), rng.choice(["drug", "placebo"], 400)
+    >>> score = rng.normal((arm == "drug") * (x - 5))
+    >>> result = bc.cutpoint(x, bc.Benefit(bc.Continuous(score), arm, treated="drug"))
+    >>> round(result.cut), result.rule.predict([2, 8]).tolist()
+    (5, ['placebo', 'drug'])
     """
 
     study_type, groups_type, wording_type = TrialStudy, Allocation, BenefitWording
@@ -44,7 +64,7 @@ class TreatmentRule(ScoredResult):
 
     @cached_property
     def groups(self) -> tuple[TrialGroup, ...]:
-        """The rows and mean outcome of each arm in each region, from the marker's lowest values."""
+        """A `TrialGroup` for each region, from the marker's lowest values."""
         regions = self._named_regions(("do not treat", "treat"))
         return tuple(self.grouping.group(*own) for own in regions)
 
@@ -56,7 +76,7 @@ class TreatmentRule(ScoredResult):
 
     @cached_property
     def balance_p_value(self) -> float:
-        """Of "the marker tells nothing about a row's arm", as it should if that was randomised."""
+        """The p-value of no association between marker and arm, as randomisation should ensure."""
         arms = self.study.ordered.is_treated.astype(float)
         return SearchTest.of(self.sample, arms, Split(1, 0.1, "auto")).p_value(NullTails.normal())
 

@@ -22,18 +22,19 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ValueBand:
-    """One region of a marker.
+    """One range of a marker's values, and what a result in it says of the class.
 
     Attributes
     ----------
     region
         Such as ">= 100 and < 126".
     positives, negatives
-        Its rows, by their counts but not their weights.
-    likelihood_ratio
-        The share of all positives that lie in it, over that of all negatives.
-    probability
-        Of the positive class in it, at any stated prevalence.
+        The numbers of patients in it, without any sampling weights.
+    likelihood_ratio, likelihood_ratio_interval
+        The proportion of all positives that lie in it over that of all negatives, with its
+        confidence interval.
+    probability, probability_interval
+        The probability of the positive class in it, at any stated prevalence, with its interval.
     """
 
     region: str
@@ -66,8 +67,15 @@ def bands_of(rule: Rule, like: Cutpoint) -> tuple[ValueBand, ...]:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Bands(Result):
-    """The `bands` between stated cuts. `each_cut` has the result of each one as a rule by itself.
+    """The ranges between prespecified cuts, as `assess` returns them with `bands=True`.
 
+    Attributes
+    ----------
+    each_cut
+        A `Cutpoint` for each cut, taken as a rule by itself.
+
+    Examples
+    --------
     >>> import bayescut as bc
     >>> glucose, ill = [90, 95, 110, 130, 98, 115, 140, 150], [0, 0, 0, 0, 1, 1, 1, 1]
     >>> found = bc.assess([100, 126], glucose, ill, bands=True)
@@ -79,6 +87,7 @@ class Bands(Result):
 
     @property
     def cuts(self) -> tuple[float, ...]:
+        """The cuts, in ascending order."""
         return tuple(own.cut for own in self.each_cut)
 
     @property
@@ -98,6 +107,7 @@ class Bands(Result):
 
     @cached_property
     def bands(self) -> tuple[ValueBand, ...]:
+        """A `ValueBand` for each range, from the lowest values."""
         return bands_of(self.regions, self.first)
 
     @cached_property

@@ -25,9 +25,16 @@ _MOST_GROUPS, _ROWS_A_GROUP = 10, 8  # those rows are of the rarer class
 
 @dataclass(frozen=True)
 class CalibrationGroup:
-    """Rows with similar predictions: their mean `predicted`, and the `observed` share of positives.
+    """Patients with similar predicted probabilities.
 
-    `rows` and `positives` are counted without weights.
+    Attributes
+    ----------
+    rows, positives
+        How many there are, and how many of them are positive, without any sampling weights.
+    predicted
+        Their mean predicted probability.
+    observed, interval
+        The proportion of them that is positive, with its confidence interval.
     """
 
     rows: int
@@ -39,15 +46,33 @@ class CalibrationGroup:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Calibration(Result):
-    """The probabilities of `method` on the held-out rows of some `folds`, at the `prevalence`.
+    """How well fitted probabilities agree with the outcomes of patients held out of the fit.
 
     Attributes
     ----------
-    slope
-        Of the outcome's logistic regression on the predicted log odds. Below 1 the predictions are
-        too extreme. It is NaN where they separate the classes, or the marker may tell nothing.
+    groups
+        A `CalibrationGroup` for each point of the calibration plot.
+    slope, slope_interval
+        The slope of the outcome's logistic regression on the predicted log odds, with its interval.
+        Below 1, the predictions are too extreme. It is NaN where they separate the classes
+        perfectly, or where the marker is not significant.
     brier, brier_without
-        The mean squared error of the probabilities, and that of giving every row the prevalence.
+        The Brier score, which is the mean squared error of the probabilities, and that of giving
+        everyone the prevalence.
+    prevalence, method, folds
+        The prevalence that the probabilities assume, the method that fitted them, and the number of
+        folds of the cross-validation.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import bayescut as bc
+    >>> rng = np.random.default_rng(0)
+    >>> ill = np.arange(400) % 2
+    >>> x = rng.normal(2 * ill)
+    >>> found = bc.cutpoint(x, ill).calibration()
+    >>> round(found.slope), found.brier < found.brier_without
+    (1, True)
     """
 
     groups: tuple[CalibrationGroup, ...]

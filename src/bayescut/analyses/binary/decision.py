@@ -1,7 +1,7 @@
 """The decision curve: whether acting on a rule does more good than harm.
 
 Someone who would treat at a probability t takes a false alarm to cost t / (1 - t) of what finding
-a positive gains. The net benefit is then, for each row,
+a positive gains. The net benefit is then, per patient (Vickers and Elkin 2006),
 
     prevalence * sensitivity - (1 - prevalence) * (1 - specificity) * t / (1 - t).
 """
@@ -41,21 +41,39 @@ class NetBenefit:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class DecisionCurve(Result):
-    """Net benefit, in true positives a row, at each of the `thresholds`. Treating none has 0.
+    """Net benefit, in true positives per patient, against the probability t at which one treats.
+
+    It is `prevalence * sensitivity - (1 - prevalence) * (1 - specificity) * t / (1 - t)`, and so is
+    0 for treating no one.
 
     Attributes
     ----------
+    thresholds
+        The probabilities t.
     rule
-        Of treating those whom the rule calls positive. `basis` says whether its sensitivity and
-        specificity are "validated", "stated" (the rows did not choose it) or only "apparent".
+        The `NetBenefit` of treating those whom the rule classifies as positive.
+    basis
+        Whether that rests on a sensitivity and a specificity that are "validated", "stated" (these
+        data did not choose the rule) or only "apparent".
     marker
-        Of treating those whose fitted probability reaches the threshold, on held-out rows. It is
-        None where no rows can be held out.
+        The `NetBenefit` of treating those whose fitted probability reaches t, by cross-validation.
+        It is None where that is not possible.
+    treat_all
+        The net benefit of treating everyone.
     useful
         The thresholds between which the rule beats treating all and treating none: from 1 - NPV to
         the PPV. None if there are none.
     shown
         The indices of the thresholds in the summary's table.
+
+    Examples
+    --------
+    >>> import bayescut as bc
+    >>> glucose = [82, 88, 91, 95, 99, 104, 118, 101, 112, 121, 127, 135, 142, 160]
+    >>> ill = [0] * 7 + [1] * 7
+    >>> curve = bc.assess(110, glucose, ill).decision_curve([0.5])
+    >>> curve.rule.estimate.round(3).tolist(), curve.treat_all.tolist()
+    ([0.357], [0.0])
     """
 
     thresholds: Floats

@@ -30,16 +30,26 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class GreyZone(Result):
-    """Where a marker leaves the class in doubt.
+    """The values between a rule-out cut and a rule-in cut, where the class is left open.
 
     Attributes
     ----------
     rule
-        Gives each class outside the zone and "grey zone" inside it. It predicts and saves.
+        Predicts each class outside the zone and "grey zone" inside it. It can be saved.
     rule_out, rule_in
-        The empirical cuts with the best specificity at the wanted sensitivity, and the reverse.
+        A `Cutpoint` for each cut. After a search, `rule_out` has the best observed specificity at
+        the required sensitivity, and `rule_in` the best sensitivity at the required specificity.
     sensitivity, specificity
-        What was wanted of them; None where the rule was stated.
+        Those requirements. They are None where the rule was stated.
+
+    Examples
+    --------
+    >>> import bayescut as bc
+    >>> glucose = [82, 88, 91, 95, 99, 104, 118, 101, 112, 121, 127, 135, 142, 160]
+    >>> ill = [0] * 7 + [1] * 7
+    >>> found = bc.cutpoint(glucose, ill, grey_zone=0.95).grey_zone
+    >>> found.zone, found.rows
+    ((100.0, 119.5), 4)
     """
 
     rule: Rule
@@ -70,26 +80,30 @@ class GreyZone(Result):
 
     @property
     def counts(self) -> list[list[int]]:
-        """For the negatives, then the positives: the rows that get each of the rule's labels."""
+        """The numbers classified as negative, positive and grey: of negatives, then positives."""
         regions = self.rule_out.sample.unweighted.masses_between(self.rule.cuts)
         counts: list[list[int]] = (regions @ np.equal.outer(self.rule.calls, range(3))).tolist()
         return counts
 
     @property
     def rows(self) -> int:
-        """The rows in the zone."""
+        """The number of patients in the zone."""
         return sum(own[2] for own in self.counts)
 
     @property
     def share(self) -> float:
-        """The share of rows in the zone: at the stated prevalence, if there is one."""
+        """The proportion of patients in the zone, at the stated prevalence if there is one."""
         sample, is_grey = self.rule_out.sample, np.equal(self.rule.calls, 2)
         negative, positive = sample.masses_between(self.rule.cuts) @ is_grey / sample.sizes
         return float(negative + self.rule_out.table.prevalence * (positive - negative))
 
     @property
     def interval(self) -> Interval:
-        """The score interval of `share`, which takes the cuts as fixed."""
+        """The score interval of `share`, which takes the cuts as fixed.
+
+        At the prevalence p, n0 negatives and n1 positives count as 1 / ((1 - p)^2 / n0 + p^2 / n1)
+        patients. That is n0 + n1 at the sample's own prevalence.
+        """
         sample, level = self.rule_out.sample, self.rule_out.settings.confidence_level
         p, z = self.rule_out.table.prevalence, two_sided_z(level)
         rows = 1 / ((1 - p) ** 2 / sample.sizes[0] + p**2 / sample.sizes[1])

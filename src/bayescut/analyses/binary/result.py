@@ -45,15 +45,35 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Cutpoint(RuleResult):
-    """A rule that divides two classes. It has the attributes of `RuleResult`, and these.
+    """A rule that divides two classes, as `cutpoint` and `assess` return it.
+
+    It also has everything that a `RuleResult` has, such as `cut`, `intervals`, `rule`, `metrics`
+    and `p_value`.
 
     Attributes
     ----------
-    grey_zone, sweep
-        None unless asked for.
-    confident, nearest
-        Under a floor, the rule that meets it with confidence. Where none does, or none meets it at
-        all, the rule that comes nearest. Otherwise None.
+    grey_zone
+        The `GreyZone`, if `grey_zone` was given, and otherwise None.
+    sweep
+        The `Sweep` over costs and prevalences, if the command line asked for one.
+    confident
+        Under a `Floor` or a `Ceiling`, the rule whose confidence limit meets it too, or None.
+    nearest
+        Where there is no such rule, the one that comes nearest, or None.
+
+    Examples
+    --------
+    >>> import bayescut as bc
+    >>> glucose = [82, 88, 91, 95, 99, 104, 118, 101, 112, 121, 127, 135, 142, 160]
+    >>> ill = [0] * 7 + [1] * 7
+    >>> result = bc.cutpoint(glucose, ill, method="empirical")
+    >>> result.cut, result.rule.direction
+    (108.0, 'higher')
+    >>> result.confusion
+    Confusion(tp=6, fp=1, fn=1, tn=6)
+    >>> youden = result.metrics["youden"]
+    >>> round(youden.apparent, 2), youden.validated < youden.apparent
+    (0.71, True)
     """
 
     study: Study
@@ -97,7 +117,7 @@ class Cutpoint(RuleResult):
 
     @property
     def optima(self) -> tuple[Interval, ...]:
-        """For "empirical", every gap (low, high) that ties for best."""
+        """For the method "empirical", every gap (low, high) between values that ties for best."""
         return self.estimate.optima
 
     @property
@@ -107,7 +127,7 @@ class Cutpoint(RuleResult):
 
     @cached_property
     def confusion(self) -> Confusion:
-        """The 2x2 table of the rule on the rows used."""
+        """The rule's counts of true and false positives and negatives."""
         return Confusion.of(self.rule, self.sample)
 
     @cached_property
@@ -117,7 +137,7 @@ class Cutpoint(RuleResult):
 
     @cached_property
     def floors(self) -> tuple[FloorCheck, ...]:
-        """For each floor of the criterion, whether the rule meets it, and how surely."""
+        """For each `Floor` or `Ceiling`, whether the rule meets it, and with what confidence."""
         return tuple(
             FloorCheck.of(floor, self.table, self.metrics[floor.metric].validated)
             for floor in self.goal.criterion.floors
@@ -125,25 +145,25 @@ class Cutpoint(RuleResult):
 
     @property
     def may_be_chance(self) -> bool:
-        """Whether a searched rule's own Youden index has an interval that reaches down to zero."""
+        """Whether the confidence interval of a searched rule's Youden index reaches zero."""
         interval = self.metrics["youden"].interval
         return bool(self.resamples and self.cuts and interval and interval[0] <= 0)
 
     @property
     def level(self) -> float | None:
-        """log(f1 / f0) at the criterion's true cut; None if it implies none, or none chose it."""
+        """log(f1 / f0) at the criterion's true cut. None if it has none, or the cut is stated."""
         is_plain = self.stated is None and self.study.deciding(self.goal) is self.sample
         return self.goal.level if is_plain else None
 
     @cached_property
     def nearby(self) -> tuple[Nearby, ...]:
-        """The share of positives seen near each cut."""
+        """The proportion of positives observed near each cut."""
         level = self.level
         return tuple(nearby(self.sample, cut, level) for cut in self.cuts)
 
     @cached_property
     def observed(self) -> ObservedOptimum | None:
-        """The best cut on the rows themselves; None for "empirical", and for a stated cut."""
+        """The best cut on the observed data. None for "empirical", and for a stated cut."""
         return observed_optimum(self.study, self.settings, self.rule)
 
     @cached_property
@@ -216,23 +236,28 @@ class Cutpoint(RuleResult):
         return content
 
     def thresholds(self) -> Any:
-        """A table with a row for every gap between the marker's values, from the lowest.
+        """A table of every possible cut, from the lowest, with its counts and metrics.
 
-        It is a frame of the caller's kind: polars for arrays and files.
-
-        Columns
+        Returns
         -------
-        cut, next_value
-            The middle of the gap, and the value above it. Both sort the rows alike.
-        grade
-            For a grade, the word of `next_value`.
-        direction
-            "higher" if values from the cut up are called positive, and "lower" if those below it.
-        tp, fn, fp, tn
-            Rows, by their counts but not their weights.
-        sensitivity, specificity, ppv, npv, lr_positive, lr_negative, youden
-            Apparent figures, at any stated prevalence. Each has the limits of its score interval
-            beside it, as in `ppv_low` and `ppv_high`. They do not allow for picking a row.
+        DataFrame
+            Of the library that the data came in: polars for arrays and files. It has a row for each
+            gap between the marker's values, and these columns.
+
+            - `cut` is the middle of the gap, and `next_value` the value above it. Either divides
+              the data in the same way. For a grade, `grade` is the word of `next_value`.
+            - `direction` is "higher" if values from the cut up are positive, and otherwise "lower".
+            - `tp`, `fn`, `fp` and `tn` are counts of patients, without any sampling weights.
+            - `sensitivity`, `specificity`, `ppv`, `npv`, `lr_positive`, `lr_negative` and `youden`
+              are apparent, at any stated prevalence. Each has the limits of its score interval, as
+              in `ppv_low` and `ppv_high`, which do not allow for picking a cut from the table.
+
+        Examples
+        --------
+        >>> import bayescut as bc
+        >>> table = bc.assess(2.5, [1, 2, 3, 4], [0, 0, 1, 1]).thresholds()
+        >>> table["cut"].to_list(), table["sensitivity"].to_list()
+        ([1.5, 2.5, 3.5], [1.0, 1.0, 0.5])
         """
         return as_frame(self.threshold_columns(), self.marker.library)
 
@@ -251,18 +276,30 @@ class Cutpoint(RuleResult):
     def decision_curve(self, thresholds: Sequence[float] | None = None) -> DecisionCurve:
         """The net benefit of the rule and of the marker, beside treating all and treating none.
 
-        The `thresholds` are the probabilities at which one would treat. By default they run from
-        near 0 to beyond the last at which the rule is of use.
+        Parameters
+        ----------
+        thresholds
+            The probabilities at which one would treat. By default they run from near 0 to beyond
+            the last at which the rule is of use.
+
+        Returns
+        -------
+        DecisionCurve
         """
         return decision_curve(self, thresholds)
 
     def calibration(self) -> Calibration:
-        """How well the fitted P(positive | x) predicts rows that were held out of its fit."""
+        """How well the fitted P(positive | x) predicts patients who were held out of its fit.
+
+        Returns
+        -------
+        Calibration
+        """
         return calibration(self)
 
     @property
     def seed(self) -> int:
-        """That of the search, and 0 for a stated cut."""
+        """The random seed of the search, and 0 for a stated cut."""
         return self.settings.rng if isinstance(self.settings, Settings) else 0
 
     @property
@@ -273,7 +310,7 @@ class Cutpoint(RuleResult):
 
     @property
     def can_hold_out(self) -> bool:
-        """Whether there is a `held_out`."""
+        """Whether cross-validation is possible, as `held_out` and `calibration` need."""
         return not self._against_holding_out
 
     @property
@@ -311,6 +348,8 @@ class Cutpoint(RuleResult):
 
         Parameters
         ----------
+        ax
+            The matplotlib axes to draw on. By default, those of a new figure.
         kind
             "densities", "probability", "roc", "precision-recall", "ecdf", "criterion",
             "thresholds", "decision", "calibration", "resamples", "grey-zone" or "subgroups".
@@ -319,6 +358,10 @@ class Cutpoint(RuleResult):
             Of the feature's axis: "linear" or "log". "auto" is log for a very skewed feature.
         label
             Its name in the legend. Plots on the same axes add up, each in colours of its own.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
         """
         from bayescut.display.plots.cutpoint import draw_cutpoint
 

@@ -25,9 +25,18 @@ COST_RATIOS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50)
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Sweep(Result):
-    """`rules[i][j]` is the Bayes rule at `prevalences[i]` and `cost_ratios[j]`, by `method`.
+    """The rule with the least expected cost at each prevalence and cost ratio, from `sweep`.
 
-    `result` is the analysis that was swept.
+    Attributes
+    ----------
+    method
+        The name of the method that found the rules.
+    prevalences, cost_ratios
+        The values that were tried. A ratio is the cost of a false negative over a false positive's.
+    rules
+        `rules[i][j]` is the rule at `prevalences[i]` and `cost_ratios[j]`.
+    result
+        The analysis that was swept.
     """
 
     method: str
@@ -77,16 +86,23 @@ def sweep(
     cost_ratios: Sequence[float] = COST_RATIOS,
     prevalences: Sequence[float] | None = None,
 ) -> Sweep:
-    """The Bayes rule of a result's method at each cost ratio and prevalence.
+    """Find how the cut moves with the costs of the two errors and with the prevalence.
 
-    The rule changes where prevalence * ratio * f1(x) = (1 - prevalence) * f0(x).
+    Each rule has the least expected cost by the result's own method. With the densities f1 and f0
+    of the two classes, its cuts are where `prevalence * ratio * f1(x) = (1 - prevalence) * f0(x)`.
 
     Parameters
     ----------
+    result
+        What `cutpoint` returned for two classes.
     cost_ratios
-        Each is the cost of a miss over that of a false alarm.
+        Each is the cost of a false negative over that of a false positive.
     prevalences
         By default 0.01, 0.1, 0.5 and the result's own.
+
+    Returns
+    -------
+    Sweep
 
     Examples
     --------

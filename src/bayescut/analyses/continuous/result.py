@@ -31,10 +31,31 @@ class Outliers:
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class MeanGroups(ScoredResult):
-    """A rule that parts an outcome's high values from low. It has the attributes of `ScoredResult`.
+    """A rule that separates the high values of a `Continuous` outcome from its low ones.
 
-    Its `metrics` are the "difference" in means (high group less low), their "concordance", and for
-    three groups the "intermediate_difference". `rule.direction` is the side with the higher values.
+    It also has everything that a `RuleResult` has. `rule.direction` is the side of the marker on
+    which the outcome is higher.
+
+    Attributes
+    ----------
+    metrics
+        "difference" is the high group's mean minus the low group's, and "concordance" the
+        probability that a subject of the high group exceeds one of the low group. Three groups add
+        "intermediate_difference".
+    third_group
+        The test of three groups against two, with its `p_value`. None unless three were allowed.
+
+    Examples
+    --------
+    In these simulated data, the outcome rises by 2 where the marker passes 5.
+
+    >>> import numpy as np
+    >>> import bayescut as bc
+    >>> rng = np.random.default_rng(0)
+    >>> x = rng.uniform(0, 10, 400)
+    >>> result = bc.cutpoint(x, bc.Continuous(rng.normal(2 * (x > 5))))
+    >>> round(result.cut), round(result.metrics["difference"].validated), result.step.verdict
+    (5, 2, 'step')
     """
 
     study_type, groups_type, wording_type = MeasuredStudy, MeanGrouping, MeanWording
@@ -44,7 +65,7 @@ class MeanGroups(ScoredResult):
 
     @cached_property
     def groups(self) -> tuple[MeanGroup, ...]:
-        """The rows, mean, spread and median in each region, from the marker's lowest values."""
+        """A `MeanGroup` for each region, from the marker's lowest values."""
         level, regions = self.settings.confidence_level, self._named_regions(self.rule.labels)
         return tuple(self.grouping.group(*own, level) for own in regions)
 
@@ -55,6 +76,7 @@ class MeanGroups(ScoredResult):
 
     @cached_property
     def outliers(self) -> Outliers:
+        """How many outcomes are outliers, and the difference in means with those winsorised."""
         moved = self.study.without_outliers
         high, low = (self.grouping.mean(call, moved).value for call in (HIGH, LOW))
         return Outliers(int(np.count_nonzero(moved != self.study.ordered.values)), high - low)

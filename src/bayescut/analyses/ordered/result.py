@@ -24,18 +24,29 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class OrderedCuts(WordedResult):
-    """A cut between each class and the next. It has the attributes of `RuleResult`.
+    """A cut between each of some `Ordered` classes and the next.
 
-    Its `metrics` are "balanced_accuracy" (the mean of the classes' correct rates), "vus" (the
-    volume under the ROC surface), any "cost", and for each class one such as "correct: mild".
-    Two `cuts` are equal where it is best never to call the class between them.
+    It also has everything that a `RuleResult` has. Two `cuts` are equal where it is best never to
+    predict the class between them.
 
     Attributes
     ----------
+    metrics
+        "balanced_accuracy" is the mean of the classes' correct classification rates, each of which
+        is there too, as in "correct: mild". "vus" is the volume under the ROC surface. Costs or
+        prevalences add the expected "cost".
     rates
-        `.apparent` and `.validated` have the share of each (class, call).
+        Its `apparent` and `validated` are (true class, predicted class) matrices of proportions.
     optima
-        For "empirical", every gap (low, high) that is part of a best rule.
+        For the method "empirical", every gap (low, high) that is part of a best rule.
+
+    Examples
+    --------
+    >>> import bayescut as bc
+    >>> stage = bc.Ordered(["mild"] * 3 + ["moderate"] * 3 + ["severe"] * 3,
+    ...                    order=["mild", "moderate", "severe"])
+    >>> print(bc.cutpoint([1, 2, 3, 4, 5, 6, 7, 8, 9], stage, method="empirical").rule)
+    mild if x < 4, moderate if x >= 4 and x < 7, otherwise severe
     """
 
     methods = ORDERED_METHODS.keys()
@@ -72,7 +83,7 @@ class OrderedCuts(WordedResult):
 
     @cached_property
     def confusion(self) -> Masses:
-        """The rows of each (class, call), by their counts but not their weights."""
+        """The (true class, predicted class) counts of patients, without any sampling weights."""
         return confusion(self.rule, self.sample.unweighted)
 
     @cached_property

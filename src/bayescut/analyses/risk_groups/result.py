@@ -22,11 +22,34 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class RiskGroups(ScoredResult):
-    """A rule that sorts rows into risk groups. It has the attributes of `ScoredResult`.
+    """A rule that divides patients into risk groups, from a `Survival` with no horizon.
 
-    Its `metrics` are "hazard_ratio" (high risk over low) and "concordance", and where they apply
-    "intermediate_hazard_ratio" and "adjusted_hazard_ratio". `rule.direction` is the side at high
-    risk.
+    It also has everything that a `RuleResult` has. `rule.direction` is the side at high risk.
+
+    Attributes
+    ----------
+    metrics
+        "hazard_ratio" is that of the high-risk group over the low-risk one, and "concordance" is
+        Harrell's C. Three groups add "intermediate_hazard_ratio", and `adjust` adds
+        "adjusted_hazard_ratio".
+    third_group
+        The test of three groups against two, with its `p_value`. None unless three were allowed.
+
+    Examples
+    --------
+    In these simulated data, the hazard triples where the marker passes 5.
+
+    >>> import numpy as np
+    >>> import bayescut as bc
+    >>> rng = np.random.default_rng(0)
+    >>> x = rng.uniform(0, 10, 400)
+    >>> time = rng.exponential(np.where(x < 5, 3, 1))
+    >>> result = bc.cutpoint(x, bc.Survival(time.clip(max=4), time < 4))
+    >>> round(result.cut), [group.label for group in result.groups]
+    (5, ['low risk', 'high risk'])
+    >>> low, high = result.metrics["hazard_ratio"].interval
+    >>> low < 3 < high
+    True
     """
 
     study_type, groups_type, wording_type = SurvivalStudy, RiskGrouping, RiskWording
@@ -65,7 +88,7 @@ class RiskGroups(ScoredResult):
 
     @cached_property
     def groups(self) -> tuple[RiskGroup, ...]:
-        """The rows, events, median and restricted mean in each region, from the lowest values."""
+        """A `RiskGroup` for each region, from the marker's lowest values."""
         regions, until = self._named_regions(self.rule.labels), self.mean_until
         return tuple(
             curve.group(label, condition, until)
@@ -79,7 +102,7 @@ class RiskGroups(ScoredResult):
 
     @property
     def may_be_chance(self) -> bool:
-        """Whether a searched rule's own hazard ratio has an interval that reaches down to 1."""
+        """Whether the confidence interval of a searched rule's hazard ratio reaches down to 1."""
         interval = self.metrics["hazard_ratio"].interval
         return bool(self.resamples and interval and interval[0] <= 1)
 

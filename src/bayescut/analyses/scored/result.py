@@ -26,14 +26,14 @@ from bayescut.rules.rule import Rule
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class ScoredResult(WordedResult):
-    """A rule that sorts rows into groups by their scores. It has the attributes of `RuleResult`.
+    """What `RiskGroups`, `MeanGroups` and `TreatmentRule` have, beside what a `RuleResult` has.
 
     Attributes
     ----------
-    search
-        How the cuts were sought; None if they were stated.
     third_group
-        The test of three groups against two; None unless three were allowed.
+        The test of three groups against two, with its `p_value`. None unless three were allowed.
+    search
+        How the cuts were found. None if they were stated.
     """
 
     # What each kind of outcome declares.
