@@ -5,7 +5,6 @@ from functools import partial
 
 from bayescut.analyses.binary.estimation import choice_of
 from bayescut.analyses.binary.result import Cutpoint
-from bayescut.analyses.screen.evidence import log_p
 from bayescut.analyses.screen.leaders import leader
 from bayescut.analyses.screen.passes import Passes
 from bayescut.analyses.screen.ranking import Ranking
@@ -29,8 +28,7 @@ def screen_classes(passes: Passes) -> Screening:
     ranking, folds = ranking.resampled()
     if folds and rule.cuts:
         table = rule_table(rule, study.sample, goal, settings.confidence_level)
-        logs, q = log_p(ranking.records["p_value"]), ranking.columns["q_value"][0]
-        winner = replace(winner, validated=validate(passes, ranking.places, logs, folds, table, q))
+        winner = replace(winner, validated=validate(ranking, folds, table))
     fields = ranking.fields(
         lambda *own: Cutpoint.search(study_of(*own), settings.of_one_feature), winner.validated
     )

@@ -69,6 +69,8 @@ def evidence_of(found: Scan) -> tuple[Floats, Floats]:
 def q_values(p: Floats) -> Floats:
     """Benjamini and Hochberg's (1995) adjustment: the least false discovery rate that admits each.
 
+    It is `scipy.stats.false_discovery_control`, whose import would take longer than most screens.
+
     >>> q_values(np.array([0.04, 0.01, 0.9, 0.03])).round(4).tolist()
     [0.0533, 0.04, 0.9, 0.0533]
     """

@@ -13,7 +13,7 @@ from bayescut.analyses.screen.evidence import log_p, own_p_values, shared_p_valu
 from bayescut.analyses.screen.options import ScreenSettings
 from bayescut.analyses.screen.relabel import SortedFeatures, sorted_chunks
 from bayescut.analyses.screen.scan import strengths
-from bayescut.analyses.screen.sorting import FeatureValues, sort_features
+from bayescut.analyses.screen.sorting import FeatureValues, cut_places, sort_features
 from bayescut.core.blocks import IN_MEMORY, blocks
 from bayescut.core.types import Bools, Direction, Floats, Ints
 from bayescut.outcomes.binary.significance import weighted_p_values
@@ -85,9 +85,7 @@ class Labellings:
         sizes, p = sizes[:, columns, labellings], np.empty(len(columns))
         for some in blocks(len(p), len(values), IN_MEMORY):
             kept = np.where(self.kept.T[labellings[some]], values.T[columns[some]], np.nan)
-            kept.sort()
-            is_cut = np.zeros(kept.shape, bool)
-            np.less(kept[:, :-1], kept[:, 1:], is_cut[:, :-1])
+            is_cut = cut_places(np.sort(kept))
             p[some] = own_p_values(sizes[:, some], is_cut, self.direction, always_exact=True)
         pending = np.isnan(p)  # only where no row is held out, so the classes' sizes are alike
         p[pending] = shared_p_values(sizes[:, pending], self.direction)

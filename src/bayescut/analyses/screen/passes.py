@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from bayescut.analyses.screen.evidence import ALWAYS_EXACT_CELLS, own_p_values, 
 from bayescut.analyses.screen.least import permutation_minima
 from bayescut.analyses.screen.options import ScreenSettings, Sharing
 from bayescut.analyses.screen.places import Hashes, row_hashes
-from bayescut.analyses.screen.scan import Scan, scan, sizes_of
+from bayescut.analyses.screen.scan import Scan, rule_parts, scan, sizes_of
 from bayescut.analyses.screen.sorting import FeatureValues
 from bayescut.analyses.screen.sources import Source
 from bayescut.analyses.screen.validation import Folds
@@ -27,6 +27,8 @@ from bayescut.outcomes.binary.permutation import youden_p_value
 from bayescut.rules.rule import Rule
 
 Answer = TypeVar("Answer")
+# Makes a rule with the outcome's labels, from its cuts and whether its lowest region is positive.
+RuleMaker: TypeAlias = Callable[[tuple[float, ...], bool], Rule]
 
 # Slow work goes in smaller blocks, so that progress shows and Ctrl-C is prompt.
 _FITS_A_BLOCK = 50
@@ -69,21 +71,25 @@ class Passes:
         """Why a feature has no cut, unless its method says."""
         return f"No cut{side_text(self.settings)} beats chance."
 
-    def labelled(self, cuts: tuple[float, ...], low_is_positive: bool) -> Rule:
-        return Rule(
-            cuts, low_is_positive, "x", self.given.outcome.positive, self.given.outcome.negative
-        )
+    @property
+    def make_rule(self) -> RuleMaker:
+        outcome = self.given.outcome
+        return partial(Rule, feature="x", positive=outcome.positive, negative=outcome.negative)
 
     def rule(self, record: np.void) -> Rule:
         """A feature's rule, with the outcome's labels."""
-        cuts = tuple(record["cut"][~np.isnan(record["cut"])].tolist())
-        return self.labelled(cuts, bool(record["low_is_positive"]))
+        return self.make_rule(*rule_parts(record))
 
     def read(self, features: Ints) -> Floats:
         """A few features on the given rows, here and now, in double precision."""
         used = self.given.outcome.used
         values = self.source.reader(features, used)().values
         return widen(values if used.all() else values[used])
+
+    def read_repeated(self, features: Ints) -> tuple[Floats, Ints]:
+        """These features, once each, on the rows of the `cohort`. Then the column of each."""
+        distinct, columns = np.unique(features, return_inverse=True)
+        return self.read(distinct)[self.repeats], columns
 
     def scan(self) -> tuple[Scan, NDArray[Any], Matrix]:
         """Each feature's record, any reason for having no cut, and all that reading found out."""
@@ -113,7 +119,7 @@ class Passes:
     def permutation_minima(self, features: Ints, places: Ints) -> Floats:
         """The least log p-value among these ascending features in each shuffle of the labels."""
         minima = np.zeros(self.settings.n_permutations)
-        cells = len(places) * len(minima) * (1 if self.cohort.is_simple else 64)  # flips are slow
+        cells = len(places) * len(minima) * (1 if self.cohort.is_simple else 64)  # signs are slow
         most = min(_RELABELLED_CELLS // cells, _RELABELLED_FEATURES)
         for answer, _ in self._map(self._in_shuffles(places), features, most, "Permuting"):
             np.minimum(minima, answer, out=minima)

@@ -81,7 +81,10 @@ def row_hashes(values: FeatureValues, hashes: Hashes) -> Hashes:
 
 
 def _mixed(numbers: Hashes) -> Hashes:
-    """Scramble the bits, so that sums of different numbers seldom agree."""
+    """Scramble the bits, so that sums of different numbers seldom agree.
+
+    A library's hash may change with its version, and the folds of a seed must not.
+    """
     for _ in range(2):
         numbers = (numbers + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
         numbers ^= numbers >> np.uint64(32)

@@ -79,6 +79,12 @@ class Ranking:
     def sources(self) -> tuple[Path, ...]:
         return tuple(filter(None, (self.matrix.source, self.passes.cohort.outcome.source)))
 
+    @property
+    def may_be_noise(self) -> bool:
+        """Whether even the best feature is no discovery, at the stated rate or the intervals'."""
+        settings = self.passes.settings
+        return bool(self.columns["q_value"][0] > min(settings.fdr, 1 - settings.confidence_level))
+
     def leaders(
         self, study_of: Callable[[Floats, str], OneFeature]
     ) -> Iterator[tuple[OneFeature, Rule]]:
@@ -133,6 +139,7 @@ class Ranking:
             **{name: getattr(self, name) for name in own},
             **{name: getattr(outcome, name) for name in ("positive", "negative", "rows")},
             "outcome": outcome.name,
+            "make_rule": passes.make_rule,
             "cohort": passes.cohort,
             "options": passes.settings,
             "given": passes.stated,

@@ -16,7 +16,8 @@ from bayescut.analyses.binary.estimation import estimate_of
 from bayescut.analyses.screen.cohort import Cohort
 from bayescut.analyses.screen.leaders import Leader
 from bayescut.analyses.screen.options import ScreenSettings
-from bayescut.analyses.screen.scan import Scan
+from bayescut.analyses.screen.passes import RuleMaker
+from bayescut.analyses.screen.scan import Scan, rule_parts
 from bayescut.analyses.screen.winner import First, Winner
 from bayescut.core.summary import Result, Summary, Table, plain
 from bayescut.core.types import FilePath, Label
@@ -49,6 +50,7 @@ class Screened(Result):
 
     columns: Mapping[str, NDArray[Any]]
     records: Scan
+    make_rule: RuleMaker
     cohort: Cohort
     study: SortedFeature
     skipped: Mapping[str, str]
@@ -95,13 +97,9 @@ class Screened(Result):
             rule: Rule = self.leaders[rank].rule
             return rule
         record, name = self.records[rank], self.columns["feature"][rank]
-        cuts = tuple(record["cut"][~np.isnan(record["cut"])].tolist())
-        printed = tuple(map(_printed, cuts, record["low"], record["high"]))
-        rule = self.labelled(cuts, bool(record["low_is_positive"]))
+        rule = self.make_rule(*rule_parts(record))
+        printed = tuple(map(_printed, rule.cuts, record["low"], record["high"]))
         return replace(rule, feature=name, printed=printed, grades=self.grades.get(name, ()))
-
-    def labelled(self, cuts: tuple[float, ...], low_is_positive: bool) -> Rule:
-        return Rule(cuts, low_is_positive, "x", self.positive, self.negative)
 
     @property
     def has_rule(self) -> bool:

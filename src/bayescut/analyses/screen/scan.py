@@ -45,13 +45,23 @@ def scan(
     cells = (2 if tested or cohort.has_design else 8) * IN_CACHE
     for some in blocks(len(found), len(values), cells):
         is_cut[some] = _fill(found[some], values[:, some], cohort, direction, tested)
-    for name in ("low", "high"):  # the search used only the order, which widening keeps
-        found[name] = widen(found[name].astype(values.dtype))
+    widen_gaps(found, values)
     for name in ("low", "high", "sensitivity", "specificity"):
         found[name][found["excess"] == 0] = np.nan
     found["strength"] = strengths(found["rows"], found["positives"], found["excess"])
     found["is_lacking"] = (found["positives"] == 0) | (found["positives"] == found["rows"])
     return found, is_cut
+
+
+def widen_gaps(found: Scan, values: FeatureValues) -> None:
+    """`widen` the ends of each gap. The search used only the order, which widening keeps."""
+    for name in ("low", "high"):
+        found[name] = widen(found[name].astype(values.dtype))
+
+
+def rule_parts(record: np.void) -> tuple[tuple[float, ...], bool]:
+    """A feature's cuts, and whether its lowest region is positive."""
+    return tuple(record["cut"][~np.isnan(record["cut"])].tolist()), bool(record["low_is_positive"])
 
 
 def is_usable(found: Scan) -> Bools:
@@ -81,7 +91,7 @@ def sizes_of(found: Scan) -> Ints:
 
 
 def strengths(rows: Ints, positives: Ints, excess: Masses) -> Floats:
-    """The Youden index over its spread under chance, J sqrt(m n / (m + n))."""
+    """The scaled Kolmogorov-Smirnov statistic J sqrt(m n / (m + n)), for classes of m and n."""
     scaled: Floats = excess / np.sqrt(np.maximum(1.0 * rows * positives * (rows - positives), 1))
     return scaled
 
@@ -146,7 +156,11 @@ def _whole_scores(is_positive: Bools, m: Ints, n: Ints) -> Masses:
 
 
 def _area(excess: Masses, reached: Masses, is_cut: Bools, last: Ints) -> Any:
-    """The area under the excess against the mass `reached`, drawn straight across equal values."""
+    """The area under the excess against the mass `reached`, drawn straight across equal values.
+
+    The AUC is a half plus the mean of the Youden index over the pooled rows, so it is a half plus
+    this area over m n (m + n). The trapezoid rule counts a tied pair as half, as the AUC does.
+    """
     if excess.dtype.kind == "i" and np.count_nonzero(is_cut) == last.clip(0).sum():  # no ties
         return excess.sum(axis=1, dtype=float)
     is_corner = is_cut.copy()

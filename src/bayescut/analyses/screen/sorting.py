@@ -29,7 +29,7 @@ def sort_features(values: FeatureValues) -> tuple[Ints, Floats, Bools]:
     order, starts = np.argsort(keys), np.arange(0, features.size, len(values))[:, None]
     ordered = features.take(np.add(order, starts, out=order))
     order -= starts
-    return order, ordered, _rises(ordered)
+    return order, ordered, cut_places(ordered)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ def sort_classes(values: FeatureValues, is_positive: Bools) -> SortedClasses:
     keys.sort()
     classes = (keys.astype(np.uint8) & 1).view(bool)
     keys &= ~1
-    is_cut = _rises(keys)
+    is_cut = cut_places(keys)
     is_cut[np.arange(len(keys)), rows - 1] = False  # only missing values can follow
     return SortedClasses(classes, is_cut, rows, lambda places: _decoded(_picked(keys, places)))
 
@@ -114,7 +114,8 @@ def _transposed(values: FeatureValues) -> Floats:
     return features
 
 
-def _rises(ordered: Floats | Ints) -> Bools:
+def cut_places(ordered: Floats | Ints) -> Bools:
+    """`is_cut` for sorted values, shaped (features, rows)."""
     is_cut = np.empty(ordered.shape, bool)
     np.less(ordered.ravel()[:-1], ordered.ravel()[1:], is_cut.ravel()[:-1])
     is_cut[:, -1] = False

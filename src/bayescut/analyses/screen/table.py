@@ -25,7 +25,7 @@ def table_columns(
     grades: Mapping[str, tuple[str, ...]],
     is_ordered: bool,
 ) -> TableColumns:
-    """The table of features in order of evidence. The calls of an ordered rule never turn back."""
+    """The table of features in order of evidence. An ordered rule has a single direction."""
     columns, low_is_positive = {"feature": names}, found["low_is_positive"].copy()
     for place, cuts in enumerate(found["cut"].T):
         suffix = f"_{place + 1}" if place else ""

@@ -9,8 +9,10 @@ import numpy as np
 
 from bayescut.analyses.recording import development_of
 from bayescut.analyses.screen.cuts import place_cuts
+from bayescut.analyses.screen.evidence import log_p
 from bayescut.analyses.screen.options import ScreenSettings
 from bayescut.analyses.screen.passes import Passes
+from bayescut.analyses.screen.ranking import Ranking
 from bayescut.analyses.screen.scan import scan
 from bayescut.analyses.screen.validation import Folds
 from bayescut.core.blocks import IN_CACHE, blocks
@@ -22,7 +24,7 @@ from bayescut.outcomes.binary.table import TwoByTwo
 from bayescut.rules.rule import Rule
 
 _FITS_A_FOLD = 8
-# Folds share their rows, so a cross-validated figure varies more than a share of as many
+# Folds share their rows, so a cross-validated figure varies more than a proportion of as many
 # independent rows (Bates, Hastie and Tibshirani 2024). The ratio is set by simulated screens, of
 # which the hardest have many features that are all as good. The benchmark `screen_accuracy`
 # measures the coverage that it gives.
@@ -35,7 +37,7 @@ class CrossValidated:
 
     `intervals` holds the limits for the rule's true "youden", "sensitivity" and "specificity".
     Each of `n_splits` holds out one of `n_folds`: small samples are dealt several times, and of
-    huge ones a few folds suffice. `chosen` is the share of them that the winner itself won.
+    huge ones a few folds suffice. `chosen` is the proportion of them that the winner itself won.
     """
 
     youden: float
@@ -69,7 +71,7 @@ Won = TypeVar("Won", bound=First)
 
 @dataclass(frozen=True)
 class Winner(First):
-    """The `First` of two classes, and its apparent performance, which flatters it.
+    """The `First` of two classes, and its apparent performance, which is optimistic.
 
     `validated` is None with no cut, no folds, or too few rows in a class.
     """
@@ -95,45 +97,45 @@ def with_figures(
     return replace(winner, rule=winner.rule.developed(figures))
 
 
-def validate(
-    passes: Passes, ranked: Ints, logs: Floats, folds: Folds, table: TwoByTwo, q_value: float
-) -> CrossValidated | None:
-    """Cross-validate the screen. `logs` are the log p-values of the `ranked` features.
+def validate(ranking: Ranking, folds: Folds, table: TwoByTwo) -> CrossValidated | None:
+    """Cross-validate the screen.
 
     `table` is the winner's on the rows that chose it, with their effective sizes.
     """
-    settings, n_splits = passes.settings, folds.held.shape[1]
+    passes, settings, n_splits = ranking.passes, ranking.passes.settings, folds.held.shape[1]
     most = None if settings.is_scanned else _FITS_A_FOLD
-    places, splits, chosen = split_winners(passes, ranked, logs, folds, most)
-    held_out = _held_out(passes, ranked[places], splits, folds)
+    features, splits, chosen = split_winners(ranking, folds, most)
+    held_out = _held_out(passes, features, splits, folds)
     if held_out is None:
         return None
     apparent = np.array([table.sensitivity, table.specificity])
     sizes = np.array([table.rows_behind(name) for name in ("sensitivity", "specificity")])
     validated, level = _at_own_cut(apparent, held_out, sizes), settings.confidence_level
-    may_be_noise = q_value > min(settings.fdr, 1 - level)
-    intervals = _intervals(apparent, validated, sizes, two_sided_z(level), may_be_noise)
+    intervals = _intervals(apparent, validated, sizes, two_sided_z(level), ranking.may_be_noise)
     sensitivity, specificity = validated.tolist()
     figures = sensitivity + specificity - 1, sensitivity, specificity
     return CrossValidated(*figures, chosen, folds.count, n_splits, intervals, level)
 
 
-def split_winners(
-    passes: Passes, ranked: Ints, logs: Floats, folds: Folds, most: int | None
-) -> tuple[Ints, Ints, float]:
-    """`_choices`, with at `most` so many a split, and the share of splits that the first won."""
-    places, splits = _choices(passes, ranked, logs, folds)
+def split_winners(ranking: Ranking, folds: Folds, most: int | None) -> tuple[Ints, Ints, float]:
+    """The features that win the splits, at `most` so many each, and the split that each won.
+
+    The last value is the proportion of splits that the screen's own winner won.
+    """
+    passes, logs = ranking.passes, log_p(ranking.records["p_value"])
+    places, splits = _choices(passes, ranking.places, logs, folds)
     chosen = fsum(1 / np.bincount(splits)[splits[places == 0]]) / folds.held.shape[1]
     if most is not None:
         places, splits = _thinned(places, splits, most, passes.settings.rng)
-    return places, splits, chosen
+    return ranking.places[places], splits, chosen
 
 
 def _choices(passes: Passes, ranked: Ints, logs: Floats, folds: Folds) -> tuple[Ints, Ints]:
     """The place in the ranking of each feature that wins a split, and that split.
 
-    Features that tie share the split. Were the tie always given to one of them, that feature's luck
-    on the held-out rows would count in every split, and noise could validate as well as it looks.
+    `logs` are the log p-values of the `ranked` features. Features that tie share the split. Were
+    the tie always given to one of them, its chance result on the held-out rows would count in every
+    split, and noise could validate as well as it looks.
     """
     count = max(IN_CACHE // (2 * len(folds.held)), 1)
     first = np.argsort(ranked[:count])
@@ -157,8 +159,7 @@ def _thinned(places: Ints, splits: Ints, most: int, seed: int) -> tuple[Ints, In
 
 def _held_out(passes: Passes, features: Ints, splits: Ints, folds: Folds) -> Floats | None:
     """The sensitivity and specificity on the held-out rows of the `features` that won `splits`."""
-    features, columns = np.unique(features, return_inverse=True)
-    values = passes.read(features)[passes.repeats]
+    values, columns = passes.read_repeated(features)
     parts = [
         _scored(passes, values[:, columns[some]], folds.held[:, splits[some]])
         for some in blocks(len(splits), len(values))
@@ -208,7 +209,7 @@ def _intervals(
     """Widened score limits around the validated figures, stretched where the folds can mislead.
 
     The folds' rules may be worse than the winner's, so the limits reach up to those of the apparent
-    figures. A noise feature that is lucky enough to win every fold validates as well as it looks,
+    figures. A noise feature that happens to win every fold validates as well as it looks,
     so without evidence against chance they reach down to it.
     """
     spanned = [_limits(validated, sizes, side * z * ERROR_RATIO) for side in (-1, 1)]

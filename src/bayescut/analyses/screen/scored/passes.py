@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from bayescut.analyses.screen.cohort import Cohort
 from bayescut.analyses.screen.cuts import skip_depleted, skip_lopsided
 from bayescut.analyses.screen.options import ScreenSettings
-from bayescut.analyses.screen.passes import Passes
-from bayescut.analyses.screen.scan import Scan, is_usable, new_records
+from bayescut.analyses.screen.passes import Passes, RuleMaker
+from bayescut.analyses.screen.scan import Scan, is_usable, new_records, widen_gaps
 from bayescut.analyses.screen.scored.evidence import GRID, Null, Testing, interpolated
 from bayescut.analyses.screen.scored.statistics import Chunk, RowScores, chunks
 from bayescut.analyses.screen.sorting import FeatureValues
@@ -26,7 +26,6 @@ from bayescut.engine.search import NO_CUT, largest
 from bayescut.io.numbers import widen
 from bayescut.io.records import Matrix
 from bayescut.rules.printing import midpoint
-from bayescut.rules.rule import Rule
 
 _ALWAYS_THOROUGH = 200  # features
 _TYPICAL_WINNER = np.array([4.0])  # the statistic at which features' numbers of cuts are compared
@@ -45,8 +44,9 @@ class ScoredPasses(Passes):
         one_call = "No cut does better than giving every row the same call."
         return one_call if self.kind.calls_without_a_cut() else super().no_cut
 
-    def labelled(self, cuts: tuple[float, ...], low_is_positive: bool) -> Rule:
-        return self.kind.rule(self.given.responses, cuts, low_is_positive)
+    @property
+    def make_rule(self) -> RuleMaker:
+        return partial(self.kind.rule, self.given.responses)
 
     @cached_property
     def scores(self) -> RowScores:
@@ -92,8 +92,7 @@ def scan_block(
     for places, chunk, ordered in chunks(values, scores, settings.min_share):
         found[places] = _records(found[places], chunk, ordered, settings, test)
         has_cut[places, 0] = chunk.n_cuts > 0
-    for name in ("low", "high"):  # the search used only the order, which widening keeps
-        found[name] = widen(found[name].astype(values.dtype))
+    widen_gaps(found, values)
     for column in np.flatnonzero((found["rows"] > 0) & (found["rows"] < len(values))):
         try:
             cohort.responses.of_rows(~np.isnan(values[:, column])).check()

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bayescut.analyses.base import RuleResult
-from bayescut.analyses.screen.evidence import log_p
 from bayescut.analyses.screen.ranking import Ranking
 from bayescut.analyses.screen.result import Screened
 from bayescut.analyses.screen.scored.passes import ScoredPasses, study_of
@@ -88,9 +87,6 @@ class ScoredScreening(Screened):
     def condition(self, rule: Rule) -> str:
         return self.terms.condition(rule)
 
-    def labelled(self, cuts: tuple[float, ...], low_is_positive: bool) -> Rule:
-        return self.kind.rule(self.cohort.responses, cuts, low_is_positive)
-
     def winner_text(self) -> str:
         return screen_wording.scored_winner_text(self)
 
@@ -138,9 +134,7 @@ def screen_scored(passes: ScoredPasses) -> ScoredScreening:
     winner = ScoredWinner(**ranking.first(first.rule), effects=effects)
     ranking, folds = ranking.resampled()
     if folds and first.rule.cuts:
-        logs, q = log_p(ranking.records["p_value"]), ranking.columns["q_value"][0]
-        validated = validate_effects(passes, ranking.places, logs, folds, apparent, q)
-        winner = replace(winner, validated=validated)
+        winner = replace(winner, validated=validate_effects(passes, ranking, folds, apparent))
     return ScoredScreening(
         **ranking.fields(analyse, winner.validated),
         kind=kind,

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from bayescut.analyses.screen.ranking import Ranking
 from bayescut.analyses.screen.scored.passes import ScoredPasses, scan_block, study_of
 from bayescut.analyses.screen.validation import Folds
 from bayescut.analyses.screen.winner import ERROR_RATIO, First, split_winners
@@ -52,30 +53,23 @@ class ValidatedEffects(_Named):
 
 @dataclass(frozen=True)
 class ScoredWinner(First, _Named):
-    """The first feature's rule. Its apparent `effects`, which are attributes too, flatter it."""
+    """The first feature's rule. Its apparent `effects`, also attributes, are optimistic."""
 
     effects: Mapping[str, float]
     validated: ValidatedEffects | None = None
 
 
 def validate_effects(
-    passes: ScoredPasses,
-    ranked: Ints,
-    logs: Floats,
-    folds: Folds,
-    apparent: Mapping[str, Metric],
-    q_value: float,
+    passes: ScoredPasses, ranking: Ranking, folds: Folds, apparent: Mapping[str, Metric]
 ) -> ValidatedEffects | None:
-    """Cross-validate the screen: every row is called by the rule that its fold's other rows chose.
+    """Cross-validate the screen: each row is classified by the rule that the other folds chose.
 
     An interval is widened, as folds share their rows. It reaches up to the apparent one's limit, as
     the folds' rules may be worse than the winner's, and down to no effect if that may be noise.
     """
-    kind, settings, level = passes.kind, passes.settings, passes.settings.confidence_level
-    places, splits, chosen = split_winners(passes, ranked, logs, folds, most=1)
-    deals = [
-        _measured(passes, own) for own in _held_out_calls(passes, ranked[places], splits, folds)
-    ]
+    kind, level = passes.kind, passes.settings.confidence_level
+    features, splits, chosen = split_winners(ranking, folds, most=1)
+    deals = [_measured(passes, own) for own in _held_out_calls(passes, features, splits, folds)]
     effects, intervals = {}, {}
     for name, none in kind.effects(passes.cohort.responses).items():
         metrics, first = [own[name] for own in deals if own], apparent[name]
@@ -88,12 +82,12 @@ def validate_effects(
             np.exp(means.clip(-700, 700)) if kind.are_ratios else means
         ).tolist()
         low, high = min(low, first.apparent), max(high, first.interval[1])
-        intervals[name] = min(low, none) if q_value > min(settings.fdr, 1 - level) else low, high
+        intervals[name] = min(low, none) if ranking.may_be_noise else low, high
     return ValidatedEffects(effects, chosen, folds.count, folds.held.shape[1], intervals, level)
 
 
 def _measured(passes: ScoredPasses, calls: Floats) -> Mapping[str, Metric] | None:
-    """The metrics of some calls, which are taken for a feature with a cut between each two."""
+    """The metrics of some predicted classes, taken as a feature with a cut between each two."""
     kind, responses = passes.kind, passes.cohort.responses
     rule = kind.rule(responses, tuple(np.arange(kind.n_cuts(responses)) + 0.5), False)
     try:
@@ -102,14 +96,13 @@ def _measured(passes: ScoredPasses, calls: Floats) -> Mapping[str, Metric] | Non
         return kind.measured(
             study_of(kind, passes.cohort, calls), rule, passes.settings.confidence_level
         )
-    except InputError:  # the rows that were called hold no event, or too few clusters
+    except InputError:  # the rows that were classified hold no event, or too few clusters
         return None
 
 
 def _held_out_calls(passes: ScoredPasses, features: Ints, splits: Ints, folds: Folds) -> Floats:
     """For each deal of the folds, each row's index into a rule's labels, or NaN if it got none."""
-    features, columns = np.unique(features, return_inverse=True)
-    values, (rows, n_splits) = passes.read(features)[passes.repeats], folds.held.shape
+    (values, columns), (rows, n_splits) = passes.read_repeated(features), folds.held.shape
     calls = np.full((-(-n_splits // folds.count), rows), np.nan)
     for some in blocks(len(splits), rows):
         own, held = values[:, columns[some]], folds.held[:, splits[some]]
