@@ -144,6 +144,7 @@ def _features(sizes: tuple[int, ...]) -> Rows:
         **{f"auto, {name}": partial(_summary, criterion=value) for name, value in criteria.items()},
         "auto, two cuts": partial(_summary, max_cuts=2),
         "auto, f1, two cuts": partial(_summary, criterion="f1", max_cuts=2),
+        "bagged, ten cuts": partial(_summary, method="bagged", max_cuts=10),
         "subgroups": lambda x, y: _summary(x, y, by=np.arange(len(x)) % 3),
         "grey zone": partial(_summary, grey_zone=0.9),
         "compare": lambda x, y: str(bc.compare(x, y)),
@@ -158,7 +159,8 @@ def _features(sizes: tuple[int, ...]) -> Rows:
 
 def _commands(sizes: tuple[int, ...]) -> Rows:
     lines = [f"cut --method {name}" for name in METHODS]
-    lines += ["cut --criterion f1", "cut --by group", "cut --grey-zone 0.9", "compare"]
+    lines += ["cut --method bagged --max-cuts 10", "cut --criterion f1", "cut --by group"]
+    lines += ["cut --grey-zone 0.9", "compare"]
     with tempfile.TemporaryDirectory() as folder:
         paths = []
         for rows, kind in product(sizes, _KINDS):

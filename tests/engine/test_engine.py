@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from bayescut.engine.design import _running_variances
 from bayescut.engine.plans import plan_for
 from bayescut.engine.sample import Sample
-from bayescut.engine.search import best_cuts, largest, running_sums
+from bayescut.engine.search import Chains, best_cuts, largest, running_sums, turning_points
 from bayescut.io.weighting import Weighting
 
 
@@ -24,6 +24,26 @@ def test_the_best_cuts_of_any_scores_equal_brute_force(scores, n_cuts, low_is_po
     found = best_cuts(sums[None], np.ones((1, len(sums)), bool), n_cuts, low_is_positive)
     assert found.score[0] == sums[found.index[0]] @ signs == best
     assert largest(sums, "auto") == np.abs(sums).max()
+
+
+@pytest.mark.parametrize("low_is_positive", [False, True])
+def test_chains_among_turning_points_equal_brute_force_among_all_candidates(low_is_positive):
+    rng = np.random.default_rng(0)
+    sums, usable = rng.integers(-2, 3, (60, 9)).cumsum(axis=1) / 7, rng.random((60, 9)) < 0.8
+    places, lengths = turning_points(sums, usable), np.arange(60) % 3 + 1
+    chains = Chains.of_sums(np.take_along_axis(sums, places, 1), places >= 0, 3, low_is_positive)
+    found, checked = chains.picks(lengths).among_all(places, 9), 0
+    for row, n in enumerate(lengths):
+        signs = np.where(chains.rising[:n], 1, -1)
+        every = np.array(list(combinations(np.flatnonzero(usable[row]), n)))
+        gains = sums[row, every] @ signs
+        if gains.max() > 1e-9 + (chains.best[0, row] if n == 3 else 0):  # else fewer cuts will do
+            best, checked = every[gains > gains.max() - 1e-9], checked + 1
+            assert found.score[row] == pytest.approx(gains.max())
+            assert found.index[row, :n].tolist() in best.tolist()
+            assert set(np.flatnonzero(found.tied[row])) == set(best.ravel())
+    assert checked > 30
+    assert np.sum(places >= 0) < 0.9 * usable.sum()
 
 
 def test_running_sums_are_alike_in_any_memory_layout():

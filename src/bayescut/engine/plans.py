@@ -11,6 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 import scipy
 
+from bayescut.core.blocks import blocks
 from bayescut.core.types import Floats, Ints, Masses
 from bayescut.engine.design import Design, Refit
 from bayescut.engine.sample import Sample
@@ -216,9 +217,13 @@ def _draw(masses: Masses, draws: int, times: int, rng: np.random.Generator) -> I
         shares = masses / masses.sum(axis=1, keepdims=True)
         return rng.multinomial(draws, np.repeat(shares, times, axis=0))
     cell_of_row = np.repeat(np.tile(np.arange(cells), members), masses.ravel())
-    picked = rng.integers(rows, size=(members, times * draws))
-    if members > 1:
-        picked += np.arange(members)[:, None] * rows
-    drawn = cell_of_row.take(picked).reshape(-1, draws)
-    drawn += np.arange(len(drawn))[:, None] * cells
-    return np.bincount(drawn.ravel(), minlength=len(drawn) * cells).reshape(-1, cells)
+    counts = np.empty((members * times, cells), np.int64)
+    for part in blocks(len(counts), draws):
+        resamples = np.arange(part.start, part.stop)[:, None]
+        picked = rng.integers(rows, size=(len(resamples), draws))
+        if members > 1:
+            picked += resamples // times * rows
+        drawn = cell_of_row.take(picked)
+        drawn += (resamples - part.start) * cells  # so that one count serves the whole block
+        counts[part] = np.bincount(drawn.ravel(), minlength=counts[part].size).reshape(-1, cells)
+    return counts

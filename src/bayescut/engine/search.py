@@ -8,6 +8,7 @@ array here. The other axes hold features, resamples, folds or permutations.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -40,6 +41,13 @@ class Picks:
     def among(self, candidates: Floats) -> Rules:
         """The rules, given where all candidates lie."""
         return self.rules(np.take_along_axis(np.atleast_2d(candidates), self.index, axis=1))
+
+    def among_all(self, places: Ints, candidates: int) -> "Picks":
+        """Picks that were made among some `places` of each search, as picks among all of them."""
+        index = np.where(self.index == NO_CUT, NO_CUT, np.take_along_axis(places, self.index, 1))
+        tied = np.zeros((len(places), candidates), bool)
+        tied[np.nonzero(self.tied)[0], places[self.tied]] = True
+        return Picks(index, self.low_is_positive, self.score, tied)
 
     def replaced(self, where: Bools, others: "Picks") -> "Picks":
         """These picks, with the others in their place in some searches."""
@@ -75,37 +83,114 @@ def sides(direction: Direction, n_cuts: int = 1) -> tuple[bool, ...]:
     return (False, True) if direction == "auto" else (direction == "lower" or n_cuts % 2 == 0,)
 
 
+@dataclass(frozen=True, eq=False)
+class Chains:
+    """The best chain of cuts, none below the one before, by dynamic programming.
+
+    Cut k has its own (searches, candidates) `gains[k]`, and is `rising[k]` if the positive side
+    lies above it. The most that the cuts up to k gain together, with cut k at candidate c, is
+
+        totals[k][c] = gains[k][c] + the largest totals[k - 1][b] over b <= c.
+
+    So one pass for each cut finds the best chain of every length.
+    """
+
+    gains: Sequence[Masses]
+    usable: Bools
+    rising: Sequence[bool]
+
+    @classmethod
+    def of_sums(cls, sums: Masses, usable: Bools, n_cuts: int, low_is_positive: bool) -> "Chains":
+        """Cuts that face up and down in turn, and so gain and lose the running `sums` in turn."""
+        rising = [(cut % 2 == 1) == low_is_positive for cut in range(n_cuts)]
+        gains = {up: _barred(sums if up else -sums, usable, n_cuts) for up in set(rising)}
+        return cls([gains[up] for up in rising], usable, rising)
+
+    @cached_property
+    def totals(self) -> list[Masses]:
+        return list(accumulate(self.gains, lambda before, gain: gain + running_best(before)))
+
+    @cached_property
+    def best(self) -> Masses:
+        """What the best chain of each length gains: (cuts, searches)."""
+        return np.array([total.max(axis=1) for total in self.totals])
+
+    def picks(self, lengths: Ints | None = None, with_ties: bool = True) -> Picks:
+        """Trace each search's best chain back from its last cut.
+
+        The chains have every cut, or else these `lengths`. One of length 0 has no valid score.
+        `with_ties=False` spares a second pass, and then `tied` is not complete for several cuts.
+        """
+        searches, candidates = self.usable.shape
+        lengths = np.full(searches, len(self.gains)) if lengths is None else lengths
+        longest = int(lengths.max(initial=1))
+        index, limit = np.full((searches, longest), NO_CUT), np.full(searches, candidates)
+        tied = np.zeros(self.usable.shape, bool)
+        for cut in reversed(range(longest)):
+            rows = _where(lengths > cut)
+            totals, usable, best = self.totals[cut][rows], self.usable[rows], self.best[cut][rows]
+            if cut < longest - 1:
+                usable = usable & (np.arange(candidates) <= limit[rows, None])
+                best = totals.max(axis=1, where=usable, initial=-np.inf)
+            tied[rows] = reaches(totals, best) & usable
+            index[rows, cut] = limit[rows] = middle(tied[rows], self.rising[cut])
+        score = self.best[lengths - 1, np.arange(searches)]
+        if with_ties and longest > 1:
+            tied = self._on_a_best_chain(lengths, score)
+        return Picks(index, np.full(searches, not self.rising[0]), score, tied)
+
+    def _on_a_best_chain(self, lengths: Ints, score: Masses) -> Bools:
+        """Which candidates are a cut of any chain that reaches the `score`."""
+        tied = np.zeros(self.usable.shape, bool)
+        later = np.zeros(self.usable.shape)  # the most that the cuts after this one add
+        for cut in reversed(range(lengths.max())):
+            rows = _where(lengths > cut)
+            tied[rows] |= reaches(self.totals[cut][rows] + later[rows], score[rows])
+            if cut:
+                later[rows] = running_best((later[rows] + self.gains[cut][rows])[:, ::-1])[:, ::-1]
+        return tied & self.usable
+
+
+def turning_points(sums: Floats, usable: Bools) -> Ints:
+    """Each search's usable candidates at which its sums turn or stay level, filled out with -1.
+
+    Where the sums rise or fall right through a candidate, a cut gains by moving off it one way or
+    the other. So no other candidate is in a best chain, unless a shorter chain is as good.
+    """
+    cells, width = np.flatnonzero(usable), usable.shape[1]
+    steps, firsts = np.diff(sums.take(cells)), cells.searchsorted(np.arange(len(usable)) * width)
+    steps[firsts[(firsts > 0) & (firsts < len(cells))] - 1] = 0  # from one search to the next
+    rises, falls = steps > 2 * ROUNDING, steps < -2 * ROUNDING
+    is_passed = np.zeros(len(cells), bool)
+    is_passed[1:-1] = (rises[1:] & rises[:-1]) | (falls[1:] & falls[:-1])
+    searches, candidates = np.divmod(cells.compress(~is_passed), width)
+    counts = np.bincount(searches, minlength=len(usable))
+    places = np.full((len(usable), counts.max(initial=1)), NO_CUT)
+    places[np.arange(places.shape[1]) < counts[:, None]] = candidates
+    return places
+
+
+def _where(chosen: Bools) -> Bools | slice:
+    """An index of the chosen searches, which makes no copy if it is all of them."""
+    return slice(None) if chosen.all() else chosen
+
+
+def _barred(gains: Masses, usable: Bools, n_cuts: int) -> Masses:
+    """Of several cuts, one past the last row would turn the rule's direction round."""
+    return np.where(usable, gains, -np.inf) if n_cuts > 1 else gains
+
+
 def best_cuts(sums: Masses, usable: Bools, n_cuts: int, low_is_positive: bool) -> Picks:
     """The `n_cuts` cuts that gain most together, for (searches, candidates) running sums.
 
     A candidate that is not `usable` must have the sum of one that is, or of no cut.
     """
-    rising = [(cut % 2 == 1) == low_is_positive for cut in range(n_cuts)]
-    return best_chain([sums if up else -sums for up in rising], usable, rising)
+    return Chains.of_sums(sums, usable, n_cuts, low_is_positive).picks()
 
 
 def best_chain(gains: Sequence[Masses], usable: Bools, rising: Sequence[bool]) -> Picks:
-    """A candidate for each cut, none below the one before, with the largest sum of their `gains`.
-
-    Running maxima find the best chain in one pass for each cut. Each has its own (searches,
-    candidates) gains, and is `rising` if the positive side lies above it.
-    """
-    steps: list[Any] = list(gains)
-    n_cuts, (searches, candidates) = len(steps), steps[0].shape
-    if n_cuts > 1:  # a cut past the last row would turn the rule's direction round
-        steps = [np.where(usable, step, -np.inf) for step in steps]
-    chains = list(accumulate(steps, lambda before, step: step + running_best(before)))
-    best = chains[-1].max(axis=1)
-    tied = reaches(chains[-1], best) & usable
-    index = [middle(tied, rising[-1])]
-    after: Any = 0  # the best that the later cuts add
-    for cut in reversed(range(n_cuts - 1)):
-        chains.pop()
-        after = running_best((after + steps.pop())[:, ::-1])[:, ::-1]
-        tied |= reaches(chains[cut] + after, best)
-        chains[cut][np.arange(candidates) > index[0][:, None]] = -np.inf
-        index.insert(0, middle(reaches(chains[cut]) & usable, rising[cut]))
-    return Picks(np.stack(index, axis=1), np.full(searches, not rising[0]), best, tied)
+    """A candidate for each cut, with the largest sum of their own `gains`: see `Chains`."""
+    return Chains([_barred(own, usable, len(gains)) for own in gains], usable, rising).picks()
 
 
 def better_side(found: list[Picks], merit: Callable[[Picks], Floats]) -> Picks:

@@ -13,15 +13,16 @@ from bayescut.core.types import Bools, Floats, Ints
 from bayescut.engine.search import (
     NO_CUT,
     ROUNDING,
+    Chains,
     Picks,
     beats,
-    best_cuts,
     better_side,
     largest,
     middle,
     reaches,
     running_best,
     sides,
+    turning_points,
 )
 from bayescut.outcomes.binary.goal import Goal
 
@@ -59,18 +60,19 @@ class Search:
     def _observed(self) -> Floats:
         return self.below if self.observed is None else self.observed
 
-    def best(self, allowed: Ints) -> Picks:
-        """The best rule with at most `allowed` cuts. A cut is kept only if it raises the score."""
-        weights, picks = self.goal.weights, self._no_cut()
-        sums = np.einsum("c,cbv->bv", [weights[0], -weights[1]], self.below) if weights else None
+    def best(self, allowed: Ints, with_ties: bool = False) -> Picks:
+        """The best rule with at most `allowed` cuts. A cut is kept only if it raises the score.
+
+        Ask for it `with_ties` where every candidate that ties is to be marked.
+        """
+        if self.goal.weights:
+            return self._by_weighted_sum(self.goal.weights, allowed, with_ties)
+        picks = self._no_cut()
         for n_cuts in range(1, int(allowed.max()) + 1):
-            tried = sides(self.goal.direction, n_cuts)
-            if sums is not None:
-                found = [self._weighted(sums, n_cuts, side) for side in tried]
-            elif n_cuts == 1:
-                found = [self._single(side) for side in tried]
-            else:
-                found = [self._pairs(side, allowed > 1) for side in tried]
+            found = [
+                self._single(side) if n_cuts == 1 else self._pairs(side, allowed > 1)
+                for side in sides(self.goal.direction, n_cuts)
+            ]
             best = better_side(found, self._merit)
             picks = picks.replaced((allowed >= n_cuts) & beats(best.score, picks.score), best)
         return picks
@@ -86,11 +88,40 @@ class Search:
             np.zeros_like(self.usable),
         )
 
-    def _weighted(self, sums: Floats, n_cuts: int, low_is_positive: bool) -> Picks:
-        """A weighted sum of specificity and sensitivity: with no cut, the top region's weight."""
-        picks = best_cuts(sums, self.usable, n_cuts, low_is_positive)
-        top_is_positive = low_is_positive == (n_cuts % 2 == 0)
-        return replace(picks, score=picks.score + (self.goal.weights or (0, 0))[top_is_positive])
+    def _by_weighted_sum(
+        self, weights: tuple[float, float], allowed: Ints, with_ties: bool
+    ) -> Picks:
+        """Any number of cuts for the criterion w0 specificity + w1 sensitivity.
+
+        A rule scores the weight of its top region's class, and each cut adds w0 F0 - w1 F1 if the
+        positives lie above it, or else loses that. F is a class's proportion below the cut.
+        """
+        sums = np.einsum("c,cbv->bv", [weights[0], -weights[1]], self.below)
+        most, usable, none = int(allowed.max()), self.usable, self._no_cut()
+        if most > 1:
+            places = turning_points(sums, usable)
+            sums, usable = np.take_along_axis(sums, places, axis=1), places != NO_CUT
+        tried = sides(self.goal.direction if most == 1 else "auto")
+        chains = [Chains.of_sums(sums, usable, most, side) for side in tried]
+        lengths, scores = np.zeros(len(allowed), int), np.tile(none.score, (len(tried), 1))
+        for n_cuts in range(1, most + 1):
+            found = np.array([self._chain_score(chain, n_cuts, weights) for chain in chains])
+            wins = (allowed >= n_cuts) & beats(found.max(axis=0), scores.max(axis=0))
+            scores[:, wins], lengths[wins] = found[:, wins], n_cuts
+        contends = ~beats(scores.max(axis=0), scores)  # a side that loses need not be traced
+        picks = [
+            replace(chain.picks(lengths * is_traced, with_ties), score=score)
+            for chain, is_traced, score in zip(chains, contends, scores, strict=True)
+        ]
+        if most > 1:
+            picks = [own.among_all(places, self.usable.shape[1]) for own in picks]
+        return none.replaced(lengths > 0, better_side(picks, self._merit))
+
+    def _chain_score(self, chain: Chains, n_cuts: int, weights: tuple[float, float]) -> Floats:
+        """The score of each best chain of a length; minus infinity if it faces the wrong way."""
+        is_allowed = (not chain.rising[0]) in sides(self.goal.direction, n_cuts)
+        top = weights[chain.rising[n_cuts - 1]] if is_allowed else -np.inf
+        return np.asarray(chain.best[n_cuts - 1] + top)
 
     def _score(self, low_side: Floats, observed: Floats, low_is_positive: bool) -> Floats:
         """The criterion, given the share of each class in the regions like the lowest."""
@@ -183,5 +214,6 @@ class Search:
     def _merit(self, picks: Picks) -> Floats:
         """Of two sides that score alike, the one with the higher index, then sensitivity, wins."""
         below = np.take_along_axis(self.below, picks.index[None], axis=2)
+        below[:, picks.index == NO_CUT] = 1
         sensitivity, specificity = picks.rules(below[0]).performance(below)
         return sensitivity + specificity + sensitivity * 1e-9

@@ -43,7 +43,7 @@ class Empirical(Method):
     def estimate(self, sample: Sample, goal: Goal, rng: int) -> Estimate:
         tally = _contenders(sample, goal) or sample.tally
         batch, values = tally.as_batch(), tally.values
-        picks = _best_gaps(batch, goal)
+        picks = _best_gaps(batch, goal, with_ties=True)
         tied = np.flatnonzero(picks.tied[0])
         ends = np.stack([values[tied], values[tied + 1]], axis=1)
         ends[ends == values[0]], ends[ends == values[-1]] = sample.range  # these may be infinite
@@ -101,12 +101,12 @@ def _may_hold_best(below: Masses, weights: tuple[float, float]) -> Bools:
     return np.asarray((gained[:, 1:] - lost[:, :-1] >= best - 2 * ROUNDING).any(axis=0))
 
 
-def _best_gaps(batch: Batch, goal: Goal) -> Picks:
+def _best_gaps(batch: Batch, goal: Goal, with_ties: bool = False) -> Picks:
     """A resample lacks some values, so each of its gaps is known by the value at its lower end."""
     usable = batch.present.copy()
     highest = usable.shape[1] - 1 - usable[:, ::-1].argmax(axis=1)
     usable[np.arange(len(batch)), highest] = False
-    return Search(batch.below, usable, goal).best(cuts_allowed(batch.below, goal))
+    return Search(batch.below, usable, goal).best(cuts_allowed(batch.below, goal), with_ties)
 
 
 def _midpoints(picks: Picks, batch: Batch) -> Rules:
