@@ -12,7 +12,13 @@ from contourpy import contour_generator
 from matplotlib.figure import Figure
 from matplotlib.path import Path as Outline
 from scipy.stats import multivariate_normal
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.datasets import load_breast_cancer, make_moons
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    GradientBoostingClassifier,
+    HistGradientBoostingClassifier,
+    RandomForestClassifier,
+)
 from sklearn.inspection import DecisionBoundaryDisplay
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
@@ -99,6 +105,35 @@ def black_box_rows(classifiers, quick) -> Iterator[tuple]:
             yield name, tolerance, asked, SIDE**2 / asked, float(wrong), float(grid_wrong), faster
 
 
+def tree_rows(quick) -> Iterator[tuple]:
+    """An exact boundary takes longer the more corners it has, while a grid's time hardly grows."""
+    cancer = load_breast_cancer(return_X_y=True)
+    problems = {
+        "moons, 1,000 rows": make_moons(1000, noise=0.3, random_state=0),
+        "four classes, 600 rows": bc.esl_mixture(1, classes=4).sample(150, rng=0),
+        "a noisy mixture, 2,000 rows": bc.esl_mixture(1).sample(1000, rng=0),
+        "breast cancer, 2 features": (cancer[0][:, :2], cancer[1]),
+        "breast cancer, a view of 30 features": cancer,
+    }
+    kinds = (
+        RandomForestClassifier,
+        ExtraTreesClassifier,
+        GradientBoostingClassifier,
+        HistGradientBoostingClassifier,
+    )
+    side = 100 if quick else SIDE
+    for name, (X, y) in list(problems.items())[: 1 if quick else None]:
+        for kind in kinds if X.shape[1] == 2 else kinds[:1]:
+            trees = kind(random_state=0).fit(X, y)
+            edge = bc.boundary(trees, points=X)
+            ticks = (np.linspace(*span, side) for span in edge.window)
+            rows = edge.rows_at(np.stack(np.meshgrid(*ticks), axis=-1).reshape(-1, 2))
+            grid_time = seconds(partial(trees.predict, rows)) * (SIDE / side) ** 2
+            time = seconds(partial(bc.boundary, trees, points=X))
+            vertices = sum(len(curve.points) for curve in edge.curves)
+            yield name, kind.__name__, vertices, edge.complete, time, grid_time / time
+
+
 def counted(classifier, tolerance):
     """The boundary and the points evaluated. Neighbours' `predict` goes through their search."""
     name = "kneighbors" if hasattr(classifier, "kneighbors") else "predict"
@@ -176,6 +211,8 @@ def run(quick: bool) -> None:
     print_table(f"The boundary of {name}", header, mixture_rows(model))
     header = ("", "tolerance", "points", "times fewer", "misplaced", "by the grid", "times faster")
     print_table("Black boxes beside a grid of 1,000", header, black_box_rows(classifiers, quick))
+    header = ("", "", "vertices", "exact", "seconds", "times faster")
+    print_table("Trees beside a grid of 1,000", header, tree_rows(quick))
     header = ("", "value", "error", "summed on a grid", "seconds", "times faster")
     print_table(f"Risk under {name}", header, risk_rows(model, classifiers, quick))
     print_table("Other jobs", ("", "seconds"), other_rows(model, X, y, classifiers["RBF SVC"]))

@@ -10,7 +10,7 @@ from bayescut.boundaries.models.densities import kde, mixture
 from bayescut.boundaries.models.discriminants import lda, linear, naive_bayes, qda
 from bayescut.boundaries.models.fitted import Fitted
 from bayescut.boundaries.models.neighbours import Knn
-from bayescut.boundaries.models.training import FittingMethod, MethodFit, Training, winsorised_sd
+from bayescut.boundaries.models.training import FittingMethod, MethodFit, Training
 from bayescut.core.errors import Argument, InputError, choose, listing
 from bayescut.io.inputs import load_points
 from bayescut.io.records import Points
@@ -97,13 +97,16 @@ def prepare(points: Points, method: str | Knn) -> Training:
 
 def _check_sizes(training: Training) -> None:
     """Refuse features whose squares would leave the range of floating point."""
-    largest = np.abs(training.values).max(axis=0).tolist()
-    for name, size, column in zip(training.features, largest, training.values.T, strict=True):
-        if size > 1e140 or 0 < winsorised_sd(column) < max(1e-140, size * 1e-60):
-            raise InputError(
-                f"The values of {name!r}, up to {size:g}, are too large, too small or too far "
-                "apart to be squared. Change its unit, or take its logarithm."
-            )
+    sizes = np.abs(training.values).max(axis=0)
+    if not (is_wrong := sizes > 1e140).any():
+        deviations = training.deviations
+        is_wrong = (deviations > 0) & (deviations < np.maximum(1e-140, sizes * 1e-60))
+    if is_wrong.any():
+        name, size = training.features[is_wrong.argmax()], sizes[is_wrong.argmax()]
+        raise InputError(
+            f"The values of {name!r}, up to {size:g}, are too large, too small or too far "
+            "apart to be squared. Change its unit, or take its logarithm."
+        )
 
 
 def fit_points(points: Points, training: Training, method: str | Knn) -> tuple[Fitted, MethodFit]:

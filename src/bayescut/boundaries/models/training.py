@@ -72,11 +72,15 @@ class Training:
         return np.array([shared_quantiles(column, 0.5) for column in self.values.T])
 
     @cached_property
+    def deviations(self) -> Floats:
+        """Each feature's winsorised standard deviation."""
+        return np.array([winsorised_sd(column) for column in self.values.T])
+
+    @cached_property
     def spread(self) -> Floats:
-        """Each feature's winsorised standard deviation. It is never zero."""
-        return np.array(
-            [winsorised_sd(column) or abs(column[0]) or 1.0 for column in self.values.T]
-        )
+        """The `deviations`, with a constant feature's own size, or 1, in the place of a zero."""
+        pairs = zip(self.deviations, self.values[0], strict=True)
+        return np.array([deviation or abs(value) or 1.0 for deviation, value in pairs])
 
     @cached_property
     def by_class(self) -> list[Floats]:

@@ -150,10 +150,10 @@ def trace_trees(
     """The arcs between the trees' classes, and whether they are exact.
 
     `corners` are the rows at the lower left and upper right of the window, which differ in the two
-    features `free`. At a coarse `tolerance`, a box of half that size is not cut further, and the
+    features `free`. At a coarse `tolerance`, a box that is no larger is not cut further, and the
     arcs may then not be exact. There may be `most` boxes.
     """
-    found, count, smallest = [], 0, tolerance / 2 if tolerance > _EXACT else 0
+    found, count, smallest = [], 0, tolerance if tolerance > _EXACT else 0
     for boxes in _boxes(_Splitter(trees, corners, free), smallest):
         found.append(boxes)
         if (count := count + len(boxes[0])) > most:

@@ -21,6 +21,7 @@ _SIDE = 64
 _RANKS = np.arange(17_711)
 SCATTER = (_RANKS + 0.5 + 1j * (_RANKS * 10_946 % len(_RANKS) + 0.5)) / len(_RANKS)
 _FEW_PROBES = 6
+_A_CALL = 1024  # spots that take about as long to classify as the fixed cost of one call
 _FAN = np.array(sorted(np.arange(-4, 4.1, 0.5), key=abs))  # offsets, in widths of a sliver
 
 
@@ -175,11 +176,22 @@ class Prober:
         crossings = self.mesh.crossings
         which = np.unique(which[np.isnan(crossings["spot"][which].real)])
         start, end, before = (crossings[name][which] for name in ("start", "end", "before"))
+        halvings = 0
         while len(wide := np.flatnonzero(np.abs(end - start) > self.precision)):
+            halvings = (halvings or self._look_ahead(start[wide], end[wide])) - 1
             middle = (start[wide] + end[wide]) / 2
             is_short = self.mesh.classes(middle) == before[wide]
             start[wide[is_short]], end[wide[~is_short]] = middle[is_short], middle[~is_short]
         crossings["spot"][which] = (start + end) / 2
+
+    def _look_ahead(self, start: Spots, end: Spots) -> int:
+        """Classify in one call every spot that the next few halvings may need. Returns how many."""
+        halvings = max(int(np.log2(_A_CALL / len(start))), 1)
+        if halvings > 1:
+            pieces = np.minimum(2**halvings, np.abs(end - start) / self.precision).astype(np.int64)
+            side, rank = runs(pieces)
+            self.mesh.classes(start[side] + (end - start)[side] * rank / pieces[side])
+        return halvings
 
     def _is_continuous(self, which: Ints) -> bool:
         """Whether the scores change about as much beside these crossings as over them."""

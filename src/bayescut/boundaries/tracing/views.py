@@ -145,13 +145,19 @@ class _Judge:
 
     def kept(self, view: View) -> Floats:
         """The share of each call's rows that get the same call where the view draws them."""
-        if view not in self._kept:
-            self._kept[view] = self._shares(view.rows_at(view.places(self.rows)))
+        self._judge([view])
         return self._kept[view]
 
-    def _shares(self, moved: Floats) -> Floats:
+    def _judge(self, views: Sequence[View]) -> None:
+        if new := [view for view in views if view not in self._kept]:
+            moved = [view.rows_at(view.places(self.rows)) for view in new]
+            self._kept.update(zip(new, self._shares(moved), strict=True))
+
+    def _shares(self, moved: Sequence[Floats]) -> list[Floats]:
+        """`kept` for each of several changed copies of the rows, which are classified at once."""
         groups = np.unique(self.calls, return_inverse=True)[1]
-        return np.bincount(groups, self.decide(moved) == self.calls) / np.bincount(groups)
+        calls = self.decide(np.vstack(moved)).reshape(len(moved), -1)
+        return [np.bincount(groups, own == self.calls) / np.bincount(groups) for own in calls]
 
     def score(self, view: View) -> float:
         """The mean of those shares. A class that has no region at all counts against it again."""
@@ -167,8 +173,8 @@ class _Judge:
         apart = means.std(axis=0) / np.vstack(self.groups)[:, varied].std(axis=0).clip(1e-300)
         order = np.argsort(-apart, kind="stable")
         tried = [varied[rank] for rank in order[:40]]
-        is_moved = np.eye(len(medians), dtype=bool)
-        kept = [self._shares(np.where(is_moved[j], medians, self.rows)).mean() for j in tried]
+        moved = [np.where(np.arange(len(medians)) == j, medians, self.rows) for j in tried]
+        kept = np.mean(self._shares(moved), axis=1)
         needed = [tried[rank] for rank in np.argsort(kept, kind="stable")[:_LEADERS]]
         return list(combinations(sorted({*tried[:_LEADERS], *needed}), 2))
 
@@ -176,7 +182,8 @@ class _Judge:
         """Each pair through the middle of the calls, and the best pairs through each call too."""
         centres = np.array([np.median(own, axis=0) for own in self.groups])
         middle = _rounded(centres.mean(axis=0), self.rows)
-        views = sorted((self.slice(pair, middle) for pair in pairs), key=self.score, reverse=True)
+        self._judge(views := [self.slice(pair, middle) for pair in pairs])
+        views.sort(key=self.score, reverse=True)
         yield from views
         for view in views[:2]:
             for centre in centres[np.argsort(self.kept(view), kind="stable")[:3]]:
