@@ -25,11 +25,15 @@ class Scoring:
     """How a rule is measured. Once the rows are read, a cost that was a column is 1 here."""
 
     prevalence: float | None = option(
-        None, "The share of positives where the rule will be used. By default the sample's."
+        None, "The proportion of positives where the rule will be used. By default the sample's."
     )
-    cost_fn: Any = option(1, "The cost of a miss: a number, or a column with one for each row.")
-    cost_fp: Any = option(1, "The cost of a false alarm: a number, or a column.")
-    confidence_level: float = option(0.95, "Of every interval. One less this is each test's level.")
+    cost_fn: Any = option(
+        1, "The cost of a miss (a false negative): a number, or a column with one for each row."
+    )
+    cost_fp: Any = option(1, "The cost of a false alarm (a false positive): a number, or a column.")
+    confidence_level: float = option(
+        0.95, "The confidence level of every interval. With 0.95, tests are at the 5% level."
+    )
 
     def __post_init__(self) -> None:
         if self.prevalence is not None:
@@ -62,7 +66,8 @@ class AssessSettings(Scoring):
     """The options of `assess`."""
 
     direction: Direction = option(
-        "auto", "higher if the highest values are positive, lower if the lowest are."
+        "auto",
+        "Which values are positive: the higher or the lower ones. auto decides from the data.",
     )
 
     def __post_init__(self) -> None:
@@ -110,10 +115,15 @@ class Settings(AssessSettings):
         "or a function of a `TwoByTwo` to maximise.",
     )
     max_cuts: MaxCuts = option(
-        "auto", "A number, or auto: one, unless no direction is stated and the data support two."
+        "auto",
+        "The largest number of cuts. auto gives one, or two if no direction is stated and the "
+        "data support two.",
     )
-    n_resamples: int = option(1000, "For the intervals and validation. 0 gives the estimate alone.")
-    rng: int = option(0, "The seed. The same call gives the same numbers.")
+    n_resamples: int = option(
+        1000,
+        "The number of resamples for the intervals and the validation. 0 gives the estimate alone.",
+    )
+    rng: int = option(0, "The random seed. The same call gives the same numbers.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -167,6 +177,6 @@ class Further(Grouped):
 
     grey_zone: Any = option(
         None,
-        "The sensitivity of a rule-out cut and the specificity of a rule-in cut, or one number for "
-        "both: find them, and the share of rows between.",
+        "Find a rule-out cut, a rule-in cut, and the proportion of rows between them. Give the "
+        "minimum sensitivity of the first and specificity of the second, or one number for both.",
     )

@@ -113,7 +113,8 @@ class SortedFeature(ABC):
         if "counts" in names:
             total, lost = self.observations, self.marker.weighting.left_out
             others = f", and those left out for {lost:,}" if lost else ""
-            yield f"By {names['counts']}, the rows stand for {total:,} observations{others}."
+            column = f"the counts in the column {names['counts']}"
+            yield f"By {column}, the rows stand for {total:,} observations{others}."
         if "weights" in names:
             yield f"All figures but counts of rows are weighted by {names['weights']}."
         if "cluster" in names:

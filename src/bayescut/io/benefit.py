@@ -52,7 +52,8 @@ class Benefit(ScoredKind):
     )
     margin: float = option(
         0,
-        "Treat only where the effect exceeds this: a share such as 0.05, or a measured amount.",
+        "Treat only where the effect exceeds this: a difference in proportions such as 0.05, or "
+        "an amount of a measured outcome.",
     )
     _: KW_ONLY
     better: Literal["higher", "lower"] | None = option(

@@ -21,13 +21,13 @@ class OrderedOptions:
 
     prevalences: Sequence[float] | None = option(
         None,
-        "For ordered classes: each one's share where the rule will be used, in their order. With "
-        "costs alone, the sample's.",
+        "For ordered classes: the prevalence of each class where the rule will be used, in their "
+        "order. If only costs are given, the sample's prevalences are used.",
     )
     costs: Any = option(
         None,
-        "For ordered classes: the cost of each call for the first true class, then for the second, "
-        "and so on. With prevalences alone, any error costs 1.",
+        "For ordered classes: the cost of each prediction for the first true class, then for the "
+        "second, and so on. If only prevalences are given, every error costs 1.",
         python="Or a matrix, with a row for each true class.",
     )
 

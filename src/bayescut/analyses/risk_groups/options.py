@@ -13,7 +13,8 @@ class RiskOptions:
 
     adjust: Any = option(
         None,
-        "For risk groups: a covariate to adjust the hazard ratio for. Words are categories.",
+        "For risk groups: a covariate to adjust the hazard ratio for. A column of words is taken "
+        "as categories.",
         python="Or a list of them, or a dict from names to arrays.",
     )
     mean_until: float | None = option(

@@ -12,9 +12,9 @@ from bayescut.engine.scored.split import Split
 class GroupOptions:
     """How many groups are made, and how small one may be."""
 
-    min_share: float = option(0.1, "The least share of the rows in each group.")
+    min_share: float = option(0.1, "The smallest proportion of the rows that a group may hold.")
     n_groups: int | None = option(
-        None, "3 makes three groups, even if the third adds nothing to two."
+        None, "The number of groups. 3 makes three, even if they do no better than two."
     )
 
     def __post_init__(self) -> None:

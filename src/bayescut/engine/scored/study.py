@@ -172,7 +172,7 @@ def group_performance(
         )
         columns = {"apparent": "Apparent", "validated": "Validated"}
         return Performance(metrics, columns, remark, tuple(methods))
-    remark = "Without resamples there are only apparent figures, which flatter the rule."
+    remark = "Without resamples there are only apparent figures, which are optimistic."
     unvalidated = Statement(
         "No resamples were drawn, so these figures are apparent ones, which the search inflates."
     )
