@@ -89,7 +89,7 @@ def searched_performance(
     optimism = resamples.scores[0, -1] / resamples.count if resamples else None
     metrics, methods = _metrics(rule, study, goal, tables, optimism, confidence_level, score_limit)
     if not resamples:
-        remark = "No resamples were drawn: apparent figures flatter a rule chosen on the same rows."
+        remark = "No resamples were drawn, so the figures are only apparent, and optimistic."
         said = Statement(
             "No resamples were drawn, so performance is apparent, which is optimistic."
         )

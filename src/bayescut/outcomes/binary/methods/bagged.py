@@ -39,7 +39,7 @@ class Bagged(Method):
 
     name = "bagged"
     description = "averaging the best observed cut over bootstrap resamples (bagging)"
-    departure = "averages that of many resamples"
+    departure = "averages the optima of many resamples"
 
     def __post_init__(self) -> None:
         whole_number("bags", self.bags, 1, MAX_RESAMPLES)

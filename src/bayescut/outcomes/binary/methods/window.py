@@ -70,9 +70,13 @@ class Window(CurveMethod):
         "follow the quantiles, so that neither the units nor an outlier matter.",
     )
     step: float | None = option(
-        None, "For window: left edges lie on its multiples. By default a twentieth of the width."
+        None,
+        "For window: the windows' left edges lie on multiples of this. By default a twentieth of "
+        "the width.",
     )
-    smooth: int = option(5, "For window: the windows in the rolling mean; 1 for none.")
+    smooth: int = option(
+        5, "For window: the number of windows in the rolling mean, or 1 for no smoothing."
+    )
 
     name = "window"
     description = "following the share of positives in a sliding window"
