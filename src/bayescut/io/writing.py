@@ -57,7 +57,7 @@ def text_blocks(table: DataTable, separator: str) -> Iterator[bytes]:
         yield block.getvalue()
 
 
-def _writers(table: DataTable, separator: str) -> Iterator[Callable[[IO[bytes]], None]]:
+def _writers(table: DataTable, separator: str) -> Iterator[Callable[[IO[bytes]], object]]:
     """What writes the table's own names, even if they are empty or repeat, and then each block."""
     frame = as_polars(table, for_text=True)
     for name, dtype in frame.schema.items():

@@ -13,6 +13,7 @@ from bayescut.io.survival import FollowUp
 from bayescut.io.weighting import Weighting
 from bayescut.outcomes.binary.study import Study
 from bayescut.outcomes.survival import horizon
+from bayescut.outcomes.survival.censoring import Observation
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +58,10 @@ class Cohort:
         return self.responses is not None
 
     @cached_property
-    def observation(self) -> horizon.Observation | None:
+    def observation(self) -> Observation | None:
         """What censoring weights are estimated from. None where the rows need none."""
         follow_up = self.follow_up
-        return horizon.Observation.of(follow_up) if follow_up and follow_up.is_hidden else None
+        return Observation.of(follow_up) if follow_up and follow_up.is_hidden else None
 
     @property
     def has_design(self) -> bool:

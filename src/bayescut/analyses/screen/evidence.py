@@ -18,7 +18,7 @@ def own_p_values(sizes: Ints, is_cut: Bools, direction: Direction, always_exact:
     The others are NaN, for `shared_p_values`, which computes each once for the whole table.
     """
     rows, positives, excess = sizes
-    p, is_untied = np.where(excess > 0, np.nan, 1.0), is_cut[:, :-1].all(axis=1)
+    p, is_untied = np.where(excess > 0, np.nan, 1.0), np.asarray(is_cut[:, :-1].all(axis=1))
     own = np.flatnonzero(np.isnan(p) & ~(is_untied & (is_cut.shape[1] <= EXACT_ROWS)))
     if not len(own):
         return p

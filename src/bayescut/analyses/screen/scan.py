@@ -16,7 +16,7 @@ from bayescut.analyses.screen.sorting import (
     sort_classes,
     sort_features,
 )
-from bayescut.core.blocks import IN_CACHE, blocks
+from bayescut.core.blocks import IN_CACHE, IN_MEMORY, blocks
 from bayescut.core.types import Bools, Direction, Floats, Ints, Masses
 from bayescut.engine.search import Picks, best_cuts, better_side, running_sums, sides
 from bayescut.io.numbers import widen
@@ -41,10 +41,12 @@ def scan(
     to be `tested` as any other is.
     """
     found, is_cut = new_records(values.shape[1], n_cuts), np.empty(values.T.shape, bool)
-    # Weights and tests need several arrays of floats at once, which must share the cache.
-    cells = (2 if tested or cohort.has_design else 8) * IN_CACHE
-    for some in blocks(len(found), len(values), cells):
-        is_cut[some] = _fill(found[some], values[:, some], cohort, direction, tested)
+    if tested or cohort.has_design:
+        for some in blocks(len(found), len(values), 2 * IN_CACHE):
+            is_cut[some] = _scan_in_order(found[some], values[:, some], cohort, direction, tested)
+    else:
+        for some in blocks(len(found), len(values), IN_MEMORY):
+            is_cut[some] = _scan_by_class(found[some], values[:, some], cohort, direction)
     widen_gaps(found, values)
     for name in ("low", "high", "sensitivity", "specificity"):
         found[name][found["excess"] == 0] = np.nan
@@ -96,30 +98,43 @@ def strengths(rows: Ints, positives: Ints, excess: Masses) -> Floats:
     return scaled
 
 
-@np.errstate(divide="ignore", invalid="ignore")  # a feature may lack a class
-def _fill(
+def _scan_by_class(
+    found: Scan, values: FeatureValues, cohort: Cohort, direction: Direction
+) -> Bools:
+    """Fill the records where rows differ only in their class, and return where cuts can lie."""
+    features = sort_classes(values, cohort.is_positive)
+    for some in blocks(len(found), len(values), 8 * IN_CACHE):
+        _fill(found[some], features.part(some), direction)
+    return features.is_cut
+
+
+def _scan_in_order(
     found: Scan, values: FeatureValues, cohort: Cohort, direction: Direction, tested: bool
 ) -> Bools:
-    """Fill the records of a few features, and return where their cuts can lie."""
-    if tested or cohort.has_design:
-        order, ordered, is_cut = sort_features(values)
-        rows = cohort.in_order(order, ordered)
-        features = SortedClasses.of(rows[1], ordered, is_cut)
-    else:
-        features = sort_classes(values, cohort.is_positive)
+    """The same, where each row's weight or cluster has to follow it through the sort."""
+    order, ordered, is_cut = sort_features(values)
+    weights, is_positive, clusters = cohort.in_order(order, ordered)
+    with np.errstate(divide="ignore", invalid="ignore"):  # a feature may lack a class
+        if tested or not cohort.is_simple:
+            found["p_value"] = weighted_p_values(weights, is_positive, clusters, is_cut, direction)
+        scores = youden_scores(weights, is_positive) if cohort.is_weighted else None
+    _fill(found, SortedClasses.of(is_positive, ordered, is_cut), direction, scores)
+    return is_cut
+
+
+@np.errstate(divide="ignore", invalid="ignore")  # a feature may lack a class
+def _fill(
+    found: Scan, features: SortedClasses, direction: Direction, scores: Masses | None = None
+) -> None:
+    """Fill the records of a few features. Weighted rows bring their `youden_scores`."""
     is_cut, each = features.is_cut, np.arange(len(found))
-    found["rows"], found["positives"] = features.rows, np.count_nonzero(cohort.is_positive)
-    if (features.rows < len(values)).any():
-        found["positives"] -= np.isnan(values[cohort.is_positive]).sum(axis=0)
-    if tested or not cohort.is_simple:
-        found["p_value"] = weighted_p_values(*rows, is_cut, direction)
+    found["rows"], found["positives"] = features.rows, features.positives
     # The mass of each class, each row's score, and the mass of all rows up to each.
     m, n, last = found["positives"], found["rows"] - found["positives"], found["rows"] - 1
-    if not cohort.is_weighted:
+    if scores is None:
         scores = _whole_scores(features.is_positive, m, n)
-        reached: Masses = np.arange(1, len(values) + 1, dtype=scores.dtype)
+        reached: Masses = np.arange(1, is_cut.shape[1] + 1, dtype=scores.dtype)
     else:
-        scores = youden_scores(*rows[:2])
         m, n, reached = np.ones_like(m), np.ones_like(n), running_sums(np.abs(scores))
     excess, reached = running_sums(scores, out=scores), np.broadcast_to(reached, is_cut.shape)
     excess *= is_cut
@@ -143,7 +158,6 @@ def _fill(
     places = np.array([gap, gap + 1, found["rows"] // 2, np.zeros_like(last), last])
     low, high, found["median"], least, most = features.values_at(places)
     found["low"][:, 0], found["high"][:, 0], found["is_constant"] = low, high, least == most
-    return is_cut
 
 
 def _whole_scores(is_positive: Bools, m: Ints, n: Ints) -> Masses:

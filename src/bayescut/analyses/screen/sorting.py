@@ -4,9 +4,7 @@ Features come in shaped (rows, features), and every result is shaped (features, 
 values sort last. `is_cut` says whether a cut can follow each sorted row: the next value is higher.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -36,19 +34,35 @@ def sort_features(values: FeatureValues) -> tuple[Ints, Floats, Bools]:
 class SortedClasses:
     """The rows' classes along sorted features, each with so many `rows` that have a value.
 
-    `values_at(places)` gives the sorted values at (..., features) places that are not missing.
+    `keys` are the sorted values, or the integers that `_even_keys` made of them.
     """
 
     is_positive: Bools
+    keys: Floats | Ints
     is_cut: Bools
     rows: Ints
-    values_at: Callable[[Ints], Floats]
 
     @classmethod
     def of(cls, is_positive: Bools, ordered: Floats, is_cut: Bools) -> "SortedClasses":
         """From what `sort_features` gives, with the classes in its order."""
-        rows = np.count_nonzero(~np.isnan(ordered), axis=1)
-        return cls(is_positive, is_cut, rows, partial(_picked, ordered))
+        return cls(is_positive, ordered, is_cut, np.count_nonzero(~np.isnan(ordered), axis=1))
+
+    @property
+    def positives(self) -> Ints:
+        """How many of each feature's `rows` are positive."""
+        first, fewest = self.is_positive[0], self.rows.min()
+        is_missing = np.arange(fewest, len(first)) >= self.rows[:, None]
+        missing: Ints = np.count_nonzero(self.is_positive[:, fewest:] & is_missing, axis=1)
+        return np.count_nonzero(first) - missing
+
+    def part(self, features: slice) -> "SortedClasses":
+        return SortedClasses(*(array[features] for array in vars(self).values()))
+
+    def values_at(self, places: Ints) -> Floats:
+        """The sorted values at (..., features) places, none of which may be a missing one."""
+        keys: Any = self.keys[np.arange(len(self.keys)), places]
+        values: Floats = _decoded(keys) if keys.dtype.kind == "i" else keys
+        return values
 
 
 def sort_classes(values: FeatureValues, is_positive: Bools) -> SortedClasses:
@@ -57,28 +71,30 @@ def sort_classes(values: FeatureValues, is_positive: Bools) -> SortedClasses:
     Sorting integers is more than twice as fast as finding an order. So each value becomes an even
     integer, and its row's class is carried through the sort in the last bit.
     """
-    encoded = _even_keys(_transposed(values))
-    if encoded is None:
-        order, ordered, is_cut = sort_features(values)
-        return SortedClasses.of(is_positive[order], ordered, is_cut)
-    keys, rows = encoded
-    keys |= is_positive.astype(np.int64)
-    keys.sort()
-    classes = (keys.astype(np.uint8) & 1).view(bool)
-    keys &= ~1
-    is_cut = cut_places(keys)
+    features, last_bits = _transposed(values), is_positive.astype(np.int64)
+    keys, rows = features.view(np.int64), np.empty(len(features), np.int64)
+    classes, is_cut = np.empty((2, *keys.shape), bool)
+    for some in blocks(len(keys), len(values)):
+        if (counts := _even_keys(features[some])) is None:
+            order, ordered, is_cut = sort_features(values)
+            return SortedClasses.of(is_positive[order], ordered, is_cut)
+        own, rows[some] = keys[some], counts
+        own |= last_bits
+        own.sort()
+        classes[some] = (own.astype(np.uint8) & 1).view(bool)
+        own &= ~1
+        is_cut[some] = cut_places(own)
     is_cut[np.arange(len(keys)), rows - 1] = False  # only missing values can follow
-    return SortedClasses(classes, is_cut, rows, lambda places: _decoded(_picked(keys, places)))
+    return SortedClasses(classes, keys, is_cut, rows)
 
 
-def _even_keys(features: Floats) -> tuple[Ints, Ints] | None:
-    """Even integers that compare as the values do, and how many values each feature has.
+def _even_keys(features: Floats) -> Ints | None:
+    """Overwrite the values with even integers that compare alike. Count each feature's values.
 
     A float is a sign bit and 63 bits that, read as an integer, rise with its magnitude. Under 2,
     the first of those 63 is zero, so the integer can be doubled and then given the sign. Scaling
     brings the values under 1 without rounding, and a missing value becomes 1. That is impossible,
     and None is returned, if a value is infinite or its magnitude is outside 1e-154 to 1e154.
-    `features` is overwritten.
     """
     try:
         with np.errstate(under="raise"):
@@ -97,7 +113,7 @@ def _even_keys(features: Floats) -> tuple[Ints, Ints] | None:
     keys <<= 1
     keys ^= signs  # with the next line, this negates the keys of negative values
     keys -= signs
-    return keys, rows
+    return rows
 
 
 def _decoded(keys: Ints) -> Floats:
@@ -120,7 +136,3 @@ def cut_places(ordered: Floats | Ints) -> Bools:
     np.less(ordered.ravel()[:-1], ordered.ravel()[1:], is_cut.ravel()[:-1])
     is_cut[:, -1] = False
     return is_cut
-
-
-def _picked(ordered: NDArray[Any], places: Ints) -> NDArray[Any]:
-    return ordered[np.arange(len(ordered)), places]
