@@ -187,3 +187,9 @@ def test_bad_input_is_named(y, options, message):
 def test_a_measurement_given_as_classes_is_pointed_here():
     with pytest.raises(bc.InputError, match=r"bc\.Continuous"):
         bc.cutpoint(np.arange(30), np.arange(30) / 7)
+
+
+def test_a_sweep_is_refused_without_advice_that_suits_only_a_time_to_an_event():
+    result = bc.assess(2.5, range(6), bc.Continuous([1, 2, 3, 7, 8, 9]))
+    with pytest.raises(bc.InputError, match=r"two classes has costs to sweep\.$"):
+        bc.sweep(result)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from bayescut.analyses.base import RuleResult
 from bayescut.analyses.binary.fallbacks import rule_under
 from bayescut.analyses.binary.result import Cutpoint
 from bayescut.analyses.settings import Settings
@@ -14,6 +15,7 @@ from bayescut.core.errors import Argument, InputError, between
 from bayescut.core.progress import track
 from bayescut.core.summary import Result, Statement, Summary, Table, plain
 from bayescut.display.text.wording import misfit_text
+from bayescut.outcomes.survival.study import SurvivalStudy
 from bayescut.rules.printing import class_text
 from bayescut.rules.rule import Rule
 
@@ -112,8 +114,10 @@ def sweep(
     [(3.5,), (0.5,)]
     """
     if not isinstance(result, Cutpoint):
-        fix = "For a time to an event, give ", Argument("horizon"), " to make two classes."
-        raise InputError("Only a cut between two classes has costs to sweep. ", *fix)
+        fix = " Give ", Argument("horizon"), " to cut for the event by a stated time."
+        is_timed = isinstance(result, RuleResult) and isinstance(result.study, SurvivalStudy)
+        problem = "Only a cut between two classes has costs to sweep."
+        raise InputError(problem, *(fix if is_timed else ()))
     if result.marker.weighting.costs is not None:
         raise InputError("Each row has its own cost, so there is no one cost ratio to sweep.")
     if not isinstance(result.settings, Settings):
