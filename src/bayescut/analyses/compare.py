@@ -44,7 +44,7 @@ class Comparison(Result, Generic[Compared]):
         parts: list[str | Table] = [
             *self.first.among_methods(self.results),
             *(f"{name} was not run. {reason}" for name, reason in self.skipped.items()),
-            "Choose a method before looking: picking the best row flatters its figures. "
+            "Choose a method before looking: picking the best row makes its figures optimistic. "
             + wording.account(self.first, self.first.marker.notes),
         ]
         return Summary(self.first.evidence, parts)

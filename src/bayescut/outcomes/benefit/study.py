@@ -189,12 +189,13 @@ class TrialStudy(ScoredStudy[Trial]):
 
     @property
     def result_name(self) -> str:
-        """What is compared between the arms, such as "share with response = yes"."""
+        """What is compared between the arms, such as "proportion with response = yes"."""
         trial = self.responses
         name = trial.given.columns["y"]
         if own := trial.follow_up:
-            return f"share free of {name} = {own.given.event} at {own.given.time} = {own.horizon:g}"
-        return f"share with {name} = {trial.good}" if trial.is_share else f"mean {name}"
+            event, horizon = f"{name} = {own.given.event}", f"{own.given.time} = {own.horizon:g}"
+            return f"proportion free of {event} at {horizon}"
+        return f"proportion with {name} = {trial.good}" if trial.is_share else f"mean {name}"
 
     def conditions(self) -> dict[str, str]:
         margin = {"Margin": f"{self.margin:g}"} if self.margin else {}
