@@ -3,6 +3,7 @@
 A method that assumes a shape resamples within it, so its interval cannot show that it is wrong.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,11 +14,14 @@ from bayescut.core.types import Floats
 from bayescut.engine.newton import Models
 from bayescut.engine.sample import ClassRows
 from bayescut.engine.tally import Tally
+from bayescut.outcomes.binary.table import ratio
 
 LEVEL = 0.01
 _FEWEST_FOR_SKEWNESS, _FEWEST_FOR_KURTOSIS = 8, 20  # where the normal approximations hold
 _MOST_ROWS = 1_000_000
 _MOST_CELLS = 4096
+# In interquartile ranges. A row this far out is already fitted with certainty, or flattens the fit.
+FARTHEST = 1e6
 _PRECISION = 1e-6  # so slight a prior keeps the fit to separated classes finite
 
 
@@ -58,18 +62,47 @@ def normality(classes: list[Floats], assumption: str) -> ShapeCheck | None:
 
     It is None where both classes are too small to test.
     """
-    found = []
+    scores = []
     for values in (own for own in classes if len(own) >= _FEWEST_FOR_SKEWNESS):
         if span := np.ptp(values):
             scaled = (values - np.median(values)) / span  # its powers neither overflow nor vanish
-            found.append(scipy.stats.skewtest(scaled).pvalue if scipy.stats.skew(scaled) else 1.0)
-            if len(values) >= _FEWEST_FOR_KURTOSIS:
-                found.append(scipy.stats.kurtosistest(scaled).pvalue)
-    if not found:
+            scaled -= scaled.mean()
+            squares, n = scaled**2, len(values)
+            variance = squares.mean()
+            scores.append(_skewness_score((squares * scaled).mean() / variance**1.5, n))
+            if n >= _FEWEST_FOR_KURTOSIS:
+                scores.append(_kurtosis_score((squares**2).mean() / variance**2, n))
+    if not scores:
         return None
     test = "tests of each class's moments, with Bonferroni's correction"
-    p = float(np.fmin(np.fmin.reduce(found) * len(found), 1))
+    p = float(min(2 * scipy.special.ndtr(-np.abs(scores).max()) * len(scores), 1))
     return ShapeCheck(assumption, p, Statement(test, ("normality",)))
+
+
+def _skewness_score(skewness: float, n: int) -> float:
+    """The normal score of a sample's skewness m3 / m2^1.5, by Johnson's transformation.
+
+    The formula is that of D'Agostino, Belanger and D'Agostino (1990), as in `scipy.stats.skewtest`.
+    Importing `scipy.stats` would take longer than most analyses do.
+    """
+    standardised = skewness * math.sqrt((n + 1) * (n + 3) / (6 * (n - 2)))
+    beta2 = 3 * (n**2 + 27 * n - 70) * (n + 1) * (n + 3) / ((n - 2) * (n + 5) * (n + 7) * (n + 9))
+    w = math.sqrt(2 * (beta2 - 1)) - 1
+    return math.asinh(standardised * math.sqrt((w - 1) / 2)) / math.sqrt(math.log(w) / 2)
+
+
+def _kurtosis_score(kurtosis: float, n: int) -> float:
+    """The normal score of a sample's kurtosis m4 / m2^2, by Wilson and Hilferty's cube root.
+
+    These are equations 1 to 5 of Anscombe and Glynn (1983), as in `scipy.stats.kurtosistest`.
+    """
+    variance = 24 * n * (n - 2) * (n - 3) / ((n + 1) ** 2 * (n + 3) * (n + 5))
+    standardised = (kurtosis - 3 * (n - 1) / (n + 1)) / math.sqrt(variance)
+    skew = 6 * (n**2 - 5 * n + 2) / ((n + 7) * (n + 9))  # of the kurtosis, in normal samples
+    skew *= math.sqrt(6 * (n + 3) * (n + 5) / (n * (n - 2) * (n - 3)))
+    a = 6 + 8 / skew * (2 / skew + math.sqrt(1 + 4 / skew**2))
+    root = np.cbrt(ratio(1 - 2 / a, 1 + standardised * math.sqrt(2 / (a - 4))))
+    return float(1 - 2 / (9 * a) - root) / math.sqrt(2 / (9 * a))
 
 
 def linearity(tally: Tally) -> ShapeCheck | None:
@@ -84,7 +117,7 @@ def linearity(tally: Tally) -> ShapeCheck | None:
         return None
     rows, positives = tally.masses.sum(axis=0, dtype=float), tally.masses[1].astype(float)
     score = scipy.special.ndtri((np.cumsum(rows) - rows / 2) / rows.sum())
-    terms = np.stack([np.ones(len(rows)), _standardised(tally.values), score, score**2])
+    terms = np.vstack([linear_terms(tally.values, *middle_half(tally.values)), score, score**2])
     fits, beta = [], np.zeros((1, 1, 2))
     for size in (2, 2 + added):
         model = Models(terms[None, :size], np.full((1, size), _PRECISION))
@@ -96,9 +129,13 @@ def linearity(tally: Tally) -> ShapeCheck | None:
     return ShapeCheck("log odds that are linear in the marker", p, Statement(test))
 
 
-def _standardised(values: Floats) -> Floats:
-    """Values in interquartile ranges from the middle, with the farthest pulled in to a million."""
+def middle_half(values: Floats) -> tuple[float, float]:
+    """The centre and the width of the middle half of some distinct ascending values."""
     low, high = values[len(values) // 4], values[-1 - len(values) // 4]
+    return low / 2 + high / 2, high - low
+
+
+def linear_terms(x: Floats, centre: float, unit: float, cap: float = FARTHEST) -> Floats:
+    """The (2, len(x)) terms of a logistic regression: 1, and x in `unit`s from the `centre`."""
     with np.errstate(over="ignore"):
-        scaled: Floats = ((values - (low / 2 + high / 2)) / (high - low)).clip(-1e6, 1e6)
-    return scaled
+        return np.stack([np.ones(len(x)), ((x - centre) / unit).clip(-cap, cap)])

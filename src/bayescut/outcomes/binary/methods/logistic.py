@@ -10,13 +10,17 @@ from bayescut.engine.sample import Sample
 from bayescut.engine.tally import Batch, Tally, thinned
 from bayescut.outcomes.binary.methods.base import CurveMethod, Fitter
 from bayescut.outcomes.binary.methods.fits import Fit, Posterior
-from bayescut.outcomes.binary.shape import ShapeCheck, linearity
+from bayescut.outcomes.binary.shape import (
+    FARTHEST,
+    ShapeCheck,
+    linear_terms,
+    linearity,
+    middle_half,
+)
 
 # Separated classes have no finite fit. So slight a prior gives them one, with its cut near the
 # middle of their gap, and moves no other fit by more than rounding.
 _PRECISION = 1e-9
-# In interquartile ranges. A row this far out is already fitted with certainty, or flattens the fit.
-_FARTHEST = 1e6
 _MOST_VALUES = 2**20  # more are pooled, which bounds the memory
 
 
@@ -43,18 +47,12 @@ class Logistic(CurveMethod):
         return linearity(sample.tally)
 
     def fitter(self, tally: Tally) -> Fitter:
-        values = tally.values
-        quarter = len(values) // 4
-        centre = values[quarter] / 2 + values[-1 - quarter] / 2
-        unit = values[-1 - quarter] - values[quarter]
-        grid = values[thinned(len(values), 512)]
+        centre, unit = middle_half(tally.values)
+        grid = tally.values[thinned(len(tally.values), 512)]
 
-        def terms(x: Floats, cap: float = _FARTHEST) -> Floats:
-            with np.errstate(over="ignore"):
-                return np.stack([np.ones(len(x)), ((x - centre) / unit).clip(-cap, cap)])
-
-        def solve(batch: Batch, start: Floats, cap: float = _FARTHEST) -> Floats:
-            model = Models(terms(batch.tally.values, cap)[None], np.full((1, 2), _PRECISION))
+        def solve(batch: Batch, start: Floats, cap: float = FARTHEST) -> Floats:
+            terms = linear_terms(batch.tally.values, centre, unit, cap)
+            model = Models(terms[None], np.full((1, 2), _PRECISION))
             positives, rows = batch.masses[1].astype(float), batch.masses.sum(axis=0, dtype=float)
             return model.solve(start, positives, rows, 1e-10 if len(batch) == 1 else 1e-3)[0]
 
@@ -67,6 +65,6 @@ class Logistic(CurveMethod):
             [beta] = start if is_sample else solve(batch, start)
             slope = float(beta[0, 1] / unit)
             details = {"intercept": float(beta[0, 0] - slope * centre), "slope": slope}
-            return Posterior(batch, grid, beta @ terms(grid), details)
+            return Posterior(batch, grid, beta @ linear_terms(grid, centre, unit), details)
 
         return fit

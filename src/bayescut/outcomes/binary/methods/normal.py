@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
+import scipy
 
 from bayescut.core.types import Floats
 from bayescut.engine.moments import class_moments
@@ -38,9 +39,7 @@ class NormalFit(DensityFit):
         return logs
 
     def shares_below(self, cuts: Floats) -> Floats:
-        from scipy.special import ndtr
-
-        shares: Floats = np.fmin(ndtr(self._scores(cuts)), 1)
+        shares: Floats = np.fmin(scipy.special.ndtr(self._scores(cuts)), 1)
         return shares
 
     def crossings(self, level: float) -> Floats:
