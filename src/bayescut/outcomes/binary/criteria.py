@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
 
@@ -77,18 +77,11 @@ class Criterion:
             if self.function in _BUILT_IN:
                 return self.function(table)
             table = table.tidied()  # a user's function may compare with a number
-            with suppress(TypeError, ValueError, AttributeError):  # `if` and `math` refuse arrays
-                values = np.asarray(self.function(table), dtype=float)
-                if values.shape == np.shape(table.sensitivity):
-                    return values
-            # Resamples share most of their tables, so each distinct one is scored once.
-            pairs, index = np.unique(
-                table.sensitivity + 1j * table.specificity, return_inverse=True
-            )
-            tables = (
-                replace(table, sensitivity=pair.real, specificity=pair.imag) for pair in pairs
-            )
-            return np.array(list(map(self._one, tables)))[index]
+            if (shape := np.shape(table.sensitivity)) != (1,):  # this one may pass for a number
+                with suppress(TypeError, ValueError, AttributeError):  # `if` refuses arrays
+                    if (values := np.asarray(self.function(table), dtype=float)).shape == shape:
+                        return values
+            return table.once_each(lambda distinct: list(map(self._one, distinct.each())))
 
     def _one(self, table: TwoByTwo) -> float:
         try:

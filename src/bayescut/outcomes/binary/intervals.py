@@ -65,36 +65,32 @@ def metric_limit(table: TwoByTwo, metric: str, z: float, limit: Limit = wilson) 
 def metric_intervals(
     table: TwoByTwo, metrics: Iterable[str], z: float, limit: Limit
 ) -> dict[str, tuple[Numeric, Numeric]]:
-    """Both limits of several metrics, which share their arcs. They are NaN where a metric is."""
-    worse, better = (confidence_arc(table, side, limit) for side in (-z, z))
-    found = {}
-    for name in metrics:
-        if table.rows_behind(name) is None:
-            lower, upper = (better, worse) if name == "lr_negative" else (worse, better)
-            ends = (
-                np.fmin.reduce(getattr(lower, name), -1),
-                np.fmax.reduce(getattr(upper, name), -1),
-            )
-        else:
-            ends = metric_limit(table, name, -z, limit), metric_limit(table, name, z, limit)
-        value = getattr(table, name)
-        found[name] = np.minimum(ends[0], value), np.maximum(ends[1], value)
-    return found
+    """Both limits of several metrics. They are NaN where a metric is."""
+    return {
+        name: (
+            np.minimum(metric_limit(table, name, -z, limit), getattr(table, name)),
+            np.maximum(metric_limit(table, name, z, limit), getattr(table, name)),
+        )
+        for name in metrics
+    }
 
 
 def confidence_arc(table: TwoByTwo, z: float, limit: Limit) -> TwoByTwo:
     """The pairs that lie `z` standard errors above the table's own, along a new last axis."""
+    if (z, limit) in table.arcs:
+        return table.arcs[z, limit]
     # 17 points fall short of a limit by 0.1% of its reach at most: enough for searching many cuts.
     angles = np.linspace(0, np.pi / 2, 257 if np.size(table.sensitivity) <= 2 else 17)
     steps = np.sin(angles) * z
     positives, negatives = (
         np.asarray(table.rows_behind(name))[..., None] for name in ("sensitivity", "specificity")
     )
-    return replace(
+    table.arcs[z, limit] = replace(
         table,
         sensitivity=limit(np.asarray(table.sensitivity)[..., None], positives, steps),
         specificity=limit(np.asarray(table.specificity)[..., None], negatives, steps[::-1]),
     )
+    return table.arcs[z, limit]
 
 
 def chance_at_least(

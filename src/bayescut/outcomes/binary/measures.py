@@ -61,11 +61,16 @@ class Measure:
 
     def reaches(self, table: TwoByTwo, bound: float, confidence: float | None = None) -> Numeric:
         """Whether the metric, or its one-sided limit at a confidence, is as good as `bound`."""
-        if confidence is None:
-            # One false alarm in a million rows keeps only ten digits in 1 - specificity.
-            own = self._table(table)
-            own = replace(own, sensitivity=_up(own.sensitivity), specificity=_up(own.specificity))
-            return self.sign * (self._scaled(self._base(own)) - bound) >= -ROUNDING * bound
+        # One false alarm in a million rows keeps only ten digits in 1 - specificity.
+        own = self._table(table)
+        own = replace(own, sensitivity=_up(own.sensitivity), specificity=_up(own.specificity))
+        is_met = np.array(self.sign * (self._scaled(self._base(own)) - bound) >= -ROUNDING * bound)
+        if confidence is not None and is_met.any():  # a limit is never better than its estimate
+            surely = partial(self._limit_reaches, bound=bound, confidence=confidence)
+            is_met[is_met] = table.at(is_met).once_each(surely)
+        return is_met[()]
+
+    def _limit_reaches(self, table: TwoByTwo, bound: float, confidence: float) -> Numeric:
         if self._table(table).rows_behind(self.base) is not None:
             return self.chance(table, bound) >= confidence
         z = float(scipy.special.ndtri(confidence))

@@ -153,7 +153,7 @@ def _metrics(
     """`tables` holds the apparent table and any validated one, last for the rows by their costs."""
     z = two_sided_z(confidence_level)
     rows = budget_rows(goal.criterion) or study.observations
-    find = partial(_metric, tables[0], z=z, limit=limit, rows=rows)
+    find = partial(_metric, _stacked(tables[0]), z=z, limit=limit, rows=rows)
     metrics = {
         name: find(name) for name in dict.fromkeys([*METRICS, *named_metrics(goal.criterion)])
     }
@@ -174,22 +174,24 @@ def _metrics(
     return Metrics(metrics, find), [Statement(text), auc, prevalence]
 
 
-def _metric(tables: list[TwoByTwo], name: str, z: float, limit: Limit, rows: int = 1) -> Metric:
-    """A metric, with an interval that spans those around the apparent and the validated table.
+def _stacked(tables: list[TwoByTwo]) -> TwoByTwo:
+    """The apparent table and any validated one, as one table of arrays."""
+    sensitivity, specificity = np.array([[own.sensitivity, own.specificity] for own in tables]).T
+    return replace(tables[0], sensitivity=sensitivity, specificity=specificity)
 
-    The truth is near the validated figure where the choice of cut flattered the rule, and near the
-    apparent one where it happened not to.
+
+def _metric(tables: TwoByTwo, name: str, z: float, limit: Limit, rows: int = 1) -> Metric:
+    """A metric of `_stacked` tables, with an interval that spans the intervals around each.
+
+    The truth is near the validated figure where the choice of cut made the apparent one optimistic,
+    and near the apparent one where it happened not to.
     """
     measure = measure_of(name, rows)
-    estimates = [float(measure.of(table)) for table in tables]
-    if len(tables) == 1:
+    estimates = np.asarray(measure.of(tables)).tolist()
+    if len(estimates) == 1:
         return Metric(estimates[0])
-    rates = {
-        n: np.array([getattr(own, n) for own in tables]) for n in ("sensitivity", "specificity")
-    }
-    both = replace(tables[0], **rates)  # type: ignore[arg-type]
-    low = np.fmin.reduce([*measure.limit(both, -z, limit), *estimates])
-    high = np.fmax.reduce([*measure.limit(both, z, limit), *estimates])
+    low = np.fmin.reduce([*measure.limit(tables, -z, limit), *estimates])
+    high = np.fmax.reduce([*measure.limit(tables, z, limit), *estimates])
     interval = (np.nan, np.nan) if np.isnan(estimates[0]) else (float(low), float(high))
     return Metric(estimates[0], estimates[1], interval)
 
@@ -197,9 +199,7 @@ def _metric(tables: list[TwoByTwo], name: str, z: float, limit: Limit, rows: int
 def _cost(tables: list[TwoByTwo], goal: Goal, z: float, limit: Limit, variance: float) -> Metric:
     """The expected cost of a row: the error rate where each class counts by its cost, rescaled."""
     weight, all_wrong = goal.class_costs[1], float(goal.value(goal.table(0, 0)))
-    found = _metric(
-        [replace(own, stated_prevalence=weight) for own in tables], "accuracy", z, limit
-    )
+    found = _metric(replace(_stacked(tables), stated_prevalence=weight), "accuracy", z, limit)
     if found.validated is None or found.interval is None:
         return Metric(all_wrong * (1 - found.apparent))
     accuracies = found.apparent, found.validated, *found.interval

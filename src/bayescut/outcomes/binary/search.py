@@ -24,13 +24,18 @@ from bayescut.engine.search import (
     sides,
     turning_points,
 )
+from bayescut.engine.tally import run_starts
 from bayescut.outcomes.binary.goal import Goal
+from bayescut.outcomes.binary.table import TwoByTwo
 
 # A second cut is clearly supported when it adds this much to Youden's index, in units of
 # sqrt(1/n0 + 1/n1). Chance does so about 2 exp(-8 c^2) of the time, and less under a shift.
 _SECOND_CUT = 0.9
 # Chance gives an index of twice that about once in 300 samples.
 _CLEAR_DIRECTION = 2 * _SECOND_CUT
+# How many candidates are paired in a round of the search for two cuts, and how many times smaller
+# the step between them is in the next round.
+_PAIRED_IN_ESTIMATE, _PAIRED_IN_RESAMPLES = (1500, 100), (32, 4)
 
 
 def cuts_allowed(observed: Floats, goal: Goal) -> Ints:
@@ -124,21 +129,28 @@ class Search:
         return np.asarray(chain.best[n_cuts - 1] + top)
 
     def _score(self, low_side: Floats, observed: Floats, low_is_positive: bool) -> Floats:
-        """The criterion, given the share of each class in the regions like the lowest."""
-        fitted_table, observed_table = (
-            self.goal.table(*((s[1], 1 - s[0]) if low_is_positive else (1 - s[1], s[0])))
-            for s in (low_side, observed if self.goal.criterion.floors else low_side[:, :0])
-        )
-        score: Floats = self.goal.score(fitted_table, observed_table)
+        """The criterion, given the proportion of each class in the regions like the lowest."""
+
+        def table(shares: Floats) -> TwoByTwo:
+            negatives, positives = shares
+            rates = (positives, 1 - negatives) if low_is_positive else (1 - positives, negatives)
+            return self.goal.table(*rates)
+
+        fitted = table(low_side)
+        seen = table(observed) if self.goal.criterion.floors else None
         if self.goal.direction != "auto":
-            return score
+            return np.asarray(self.goal.score(fitted, seen or fitted))
         # Some criteria score a rule and its opposite alike: keep the one that beats chance.
-        return np.where(fitted_table.youden > ROUNDING, score, -np.inf)
+        score, is_better = np.full(low_side.shape[1:], -np.inf), fitted.youden > ROUNDING
+        if np.any(is_better):
+            fitted = fitted.at(is_better)
+            score[is_better] = self.goal.score(fitted, seen.at(is_better) if seen else fitted)
+        return score
 
     def _single(self, low_is_positive: bool) -> Picks:
         """One cut for any criterion."""
         score: Floats = np.empty(self.usable.shape)
-        for part in blocks(score.shape[1], cells_each=4):  # a criterion makes several arrays
+        for part in blocks(score.shape[1], 2 * len(score)):
             below, observed = self.below[..., part], self._observed[..., part]
             score[:, part] = self._score(below, observed, low_is_positive)
         score[~self.usable] = -np.inf
@@ -163,53 +175,59 @@ class Search:
         return away
 
     def _pairs(self, low_is_positive: bool, wanted: Bools) -> Picks:
-        """Two cuts for any criterion: all pairs of a few candidates, then ever closer to the best.
+        """Two cuts for any criterion, in the `wanted` searches.
 
-        The estimate tries every pair of up to 1,500 candidates.
+        All pairs are tried of a few evenly spread candidates, then of those around each cut of the
+        best pair, at ever smaller steps.
         """
         index, score = np.zeros((len(wanted), 2), dtype=int), np.full(len(wanted), -np.inf)
         tied = np.zeros_like(self.usable)
-        rows = np.flatnonzero(wanted & self.usable.any(axis=1))[:, None]
-        if len(rows):
-            most = 1500 if len(wanted) == 1 else 32
-            by_rank = np.argsort(~self.usable[rows[:, 0]], axis=1, kind="stable")
-            last = self.usable[rows[:, 0]].sum(axis=1, keepdims=True) - 1
-            ranks = np.rint(np.linspace(0, 1, np.clip(last.max() + 1, 2, most)) * last).astype(int)
-            step, offsets = last / (most - 1), np.arange(-most // 4, most // 4 + 1)
-            while True:
-                tried = np.take_along_axis(by_rank, ranks, axis=1)
-                pair, score[rows[:, 0]], ties = self._pair(rows, tried, low_is_positive)
-                if step.max() <= 1:
-                    break
-                step = np.maximum(step / (4 if most < 100 else 100), 1)
-                near = (
-                    np.take_along_axis(ranks, pair, axis=1)[..., None]
-                    + np.rint(offsets * step)[:, None]
-                )
-                ranks = np.sort(near.reshape(len(rows), -1).clip(0, last).astype(int))
-            index[rows[:, 0]] = np.take_along_axis(tried, pair, axis=1)
-            tied[rows[ties[0], 0], tried[ties[0], ties[1:]]] = True
+        rows = np.flatnonzero(wanted & self.usable.any(axis=1))
+        if not len(rows):
+            return Picks(index, np.full(len(wanted), low_is_positive), score, tied)
+        most, shrinkage = _PAIRED_IN_ESTIMATE if len(wanted) == 1 else _PAIRED_IN_RESAMPLES
+        # Candidates are counted by their rank among the usable ones: each is (rows, candidates).
+        by_rank = np.argsort(~self.usable[rows], axis=1, kind="stable")
+        last = self.usable[rows].sum(axis=1, keepdims=True) - 1
+        ranks = np.rint(np.linspace(0, 1, np.clip(last.max() + 1, 2, most)) * last).astype(int)
+        step, offsets = last / (most - 1), np.arange(-most // 4, most // 4 + 1)
+        while True:
+            tried = np.take_along_axis(by_rank, ranks, axis=1)
+            pair, score[rows], is_tied = self._best_pairs(rows, tried, low_is_positive)
+            if step.max() <= 1:
+                break
+            step = np.maximum(step / shrinkage, 1)
+            centres = np.take_along_axis(ranks, pair, axis=1)
+            near = centres[..., None] + np.rint(offsets * step)[:, None]
+            ranks = np.sort(near.reshape(len(rows), -1).clip(0, last).astype(int))
+        index[rows] = np.take_along_axis(tried, pair, axis=1)
+        tied[rows[np.nonzero(is_tied)[0]], tried[is_tied]] = True
         return Picks(index, np.full(len(wanted), low_is_positive), score, tied)
 
-    def _pair(self, rows: Ints, tried: Ints, low_is_positive: bool) -> tuple[Ints, Floats, Ints]:
-        """Each row's best pair of columns of `tried`, its score, and (row, *pair) of each tie."""
-        pairs = np.stack(np.triu_indices(tried.shape[1], 1))
-        shares = self.below[:, rows, tried]
-        outside = 1 - (shares.take(pairs[1], axis=2) - shares.take(pairs[0], axis=2))
-        # Among so many pairs some meet an equality by luck. Keep those that no other pair beats
-        # on both sensitivity and specificity.
-        right, wrong = outside[::-1] if low_is_positive else outside
-        order = np.argsort(wrong.round(12) - right * 1e-13)
-        ordered = np.take_along_axis(right, order, axis=1)
-        row, place = np.nonzero(ordered >= running_best(ordered) - ROUNDING)
-        front = row, order[row, place]
-        low, high = self._observed[:, rows, tried][:, row, pairs[:, front[1]]].swapaxes(0, 1)
-        score = np.full(right.shape, -np.inf)
-        score[front] = self._score(outside[:, *front], 1 - (high - low), low_is_positive)
-        tied = reaches(score) & (score > -np.inf)
-        best = np.where(tied, right - wrong, -np.inf).argmax(axis=1)
-        row, column = np.nonzero(tied)
-        return pairs.T[best], score.max(axis=1), np.vstack([row, pairs[:, column]])
+    def _best_pairs(
+        self, rows: Ints, tried: Ints, low_is_positive: bool
+    ) -> tuple[Ints, Floats, Bools]:
+        """Each row's best pair of columns of `tried`, its score, and the columns in a pair as good.
+
+        Of pairs that tie, it is the first with the highest Youden index.
+        """
+        first, second = np.triu_indices(tried.shape[1], 1)
+        shares = self.below[:, rows[:, None], tried].copy()  # with each class contiguous
+        row, pair = _undominated(shares, first, second, low_is_positive)
+        low, high = (row * tried.shape[1] + own[pair] for own in (first, second))  # flat indices
+        outside = observed = _outside(shares.reshape(2, -1), low, high)
+        if self.observed is not None:
+            observed = _outside(self.observed[:, rows[:, None], tried].reshape(2, -1), low, high)
+        score = self._score(outside, observed, low_is_positive)
+        best = np.maximum.reduceat(score, np.flatnonzero(run_starts(row)))
+        ties = np.flatnonzero(reaches(score[:, None], best[row])[:, 0] & (score > -np.inf))
+        youden = (outside[0, ties] - outside[1, ties]) * (-1 if low_is_positive else 1)
+        ranked = ties[np.lexsort([pair[ties], -youden, row[ties]])]
+        winners, chosen = ranked[run_starts(row[ranked])], np.zeros(len(rows), int)
+        chosen[row[winners]] = pair[winners]
+        is_tied = np.zeros(tried.shape, bool)
+        is_tied.put([low[ties], high[ties]], True)
+        return np.column_stack([first[chosen], second[chosen]]), best, is_tied
 
     def _merit(self, picks: Picks) -> Floats:
         """Of two sides that score alike, the one with the higher index, then sensitivity, wins."""
@@ -217,3 +235,27 @@ class Search:
         below[:, picks.index == NO_CUT] = 1
         sensitivity, specificity = picks.rules(below[0]).performance(below)
         return sensitivity + specificity + sensitivity * 1e-9
+
+
+def _outside(below: Floats, low: Ints, high: Ints) -> Floats:
+    """The proportion of each class that lies outside each pair of candidates."""
+    return 1 - (below.take(high, axis=-1) - below.take(low, axis=-1))
+
+
+def _undominated(
+    below: Floats, first: Ints, second: Ints, low_is_positive: bool
+) -> tuple[Ints, Ints]:
+    """The (row, pair) of each pair of cuts that no other beats on both sensitivity and specificity.
+
+    Among so many pairs, some others would meet an equality by luck. `below` is (2, rows,
+    candidates), and `first` and `second` index the candidates.
+    """
+    found = []
+    for part in blocks(below.shape[1], 4 * len(first)):
+        outside = _outside(below[:, part], first, second)
+        right, wrong = outside[::-1] if low_is_positive else outside  # in the outer regions
+        order = np.argsort(wrong.round(12) - right * 1e-13)  # fewest wrong, then most right
+        order += np.arange(len(order))[:, None] * len(first)
+        ordered = right.take(order)
+        found.append(order[ordered >= running_best(ordered) - ROUNDING] + part.start * len(first))
+    return np.divmod(np.concatenate(found), len(first))

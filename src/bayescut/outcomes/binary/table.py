@@ -1,11 +1,14 @@
 """The 2x2 table, and every metric of it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from bayescut.core.types import Numeric
+from bayescut.engine.tally import run_starts
 
 
 def ratio(top: Numeric, bottom: Numeric) -> Numeric:
@@ -154,6 +157,42 @@ class TwoByTwo:
             sensitivity=_tidy(self.sensitivity * self.positives, self.positives) / self.positives,
             specificity=_tidy(self.specificity * self.negatives, self.negatives) / self.negatives,
         )
+
+    def at(self, chosen: Any) -> "TwoByTwo":
+        """The tables at an index into the arrays."""
+
+        def part(figure: Numeric) -> Numeric:
+            return np.asarray(figure)[chosen] if np.ndim(figure) else figure
+
+        return replace(
+            self,
+            sensitivity=part(self.sensitivity),
+            specificity=part(self.specificity),
+            effective_rows={name: part(rows) for name, rows in self.effective_rows.items()},
+        )
+
+    def each(self) -> Iterator["TwoByTwo"]:
+        """A table of numbers for each entry of one-dimensional arrays."""
+        common = self.positives, self.negatives, self.stated_prevalence, self.effective_rows
+        for rates in zip(np.ravel(self.sensitivity), np.ravel(self.specificity), strict=True):
+            yield TwoByTwo(*rates, *common)
+
+    def once_each(self, costly: Callable[["TwoByTwo"], Any]) -> Numeric:
+        """A function of the tables, computed on the distinct ones. Resamples share many."""
+        if any(map(np.ndim, self.effective_rows.values())):
+            return np.asarray(costly(self))  # equal rates need not then make equal tables
+        sensitivity, specificity = np.ravel(self.sensitivity), np.ravel(self.specificity)
+        order = np.argsort(np.pi * sensitivity + specificity)  # equal pairs become neighbours
+        is_new = run_starts(sensitivity[order]) | run_starts(specificity[order])
+        first, index = order[is_new], np.empty(len(order), np.intp)
+        index[order] = np.cumsum(is_new) - 1
+        distinct = replace(self, sensitivity=sensitivity[first], specificity=specificity[first])
+        return np.asarray(costly(distinct))[index.reshape(np.shape(self.sensitivity))]
+
+    @cached_property
+    def arcs(self) -> dict[Any, "TwoByTwo"]:
+        """Where `confidence_arc` keeps its results, which the limits of several metrics share."""
+        return {}
 
     def f_beta(self, beta: float) -> Numeric:
         """The harmonic mean of PPV and sensitivity, with sensitivity weighted `beta` squared."""
