@@ -37,6 +37,14 @@ def _marker(path: Path) -> np.ndarray:
     return load_marker("x", "label", data=path, positive="malignant").values
 
 
+def _unchecked(path: Path) -> np.ndarray:
+    """The least that a reader does if it checks the encoding and keeps each cell as written."""
+    content = path.read_bytes()
+    content.decode()
+    text = pl.read_csv(content, infer_schema=False).lazy()
+    return text.select(pl.col("x").cast(float)).collect(engine="streaming").to_series().to_numpy()
+
+
 def _row(
     what: str,
     expected: np.ndarray,
@@ -58,6 +66,10 @@ def _reading(folder: Path, rows: int) -> Iterator[list[object]]:
 
     frame.write_csv(path)
     yield _row("CSV", x, ours, "polars", lambda: pl.read_csv(path))
+    yield _row("CSV", x, ours, "decoding, then polars as text", lambda: _unchecked(path))
+
+    frame.write_csv(path, line_terminator="\r\n")
+    yield _row("CSV, Windows line ends", x, ours, "polars", lambda: pl.read_csv(path))
 
     frame.with_columns(pl.when(pl.col("x") > -2).then("x")).write_csv(path, null_value="NA")
     yield _row("CSV, 1% NA", x[x > -2], ours, "polars", lambda: pl.read_csv(path, null_values="NA"))
