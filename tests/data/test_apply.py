@@ -221,3 +221,15 @@ def test_a_workbooks_times_keep_their_types(cli, rule, tmp_path):
 def test_excel_shows_the_output_as_it_showed_the_input(rule, save, tmp_path, encoding, written):
     bc.apply(rule, save("name,dose\nZoë,3\n".encode(encoding))).save(tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_bytes() == "name,dose,predicted\nZoë,3,R\n".encode(written)
+
+
+@pytest.mark.parametrize("label", ["R", "=R"])
+def test_the_predicted_classes_are_plain_text_everywhere(tmp_path, label):
+    applied = bc.apply(bc.Rule((2.5,), False, "x", label, "NR"), {"x": [1, 3, None]})
+    applied.save(tmp_path / "out.parquet")
+    applied.save(tmp_path / "out.csv")
+    for table in (applied.table, pl.read_parquet(tmp_path / "out.parquet")):
+        assert table["predicted"].dtype == pl.String
+        assert table["predicted"].to_list() == ["NR", label, None]
+    written = pl.read_csv(tmp_path / "out.csv")["predicted"].to_list()
+    assert written == ["NR", label.replace("=", "'="), None]

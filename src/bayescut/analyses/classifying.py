@@ -168,7 +168,10 @@ def _labels(classes: Sequence[Label], codes: Codes) -> "pl.Series":
     import polars as pl
 
     mixed = len(set(map(type, classes))) > 1
-    return pl.Series([*(map(str, classes) if mixed else classes), None]).gather(codes)
+    labels = pl.Series([*(map(str, classes) if mixed else classes), None])
+    if labels.dtype == pl.String:
+        labels = labels.cast(pl.Enum(labels.drop_nulls().unique()))
+    return labels.gather(codes)
 
 
 def _new_name(table: DataTable, column: str | None, usual: str = "predicted") -> str:

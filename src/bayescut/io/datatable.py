@@ -35,6 +35,7 @@ class DataTable:
     over a stated header, and `repeats` the rows that were emptied as copies of the header.
     `row_names` are the columns that the file declares as its index. `bom` says that a CSV file
     made from the table needs a byte-order mark for Excel to show it as it showed the original.
+    The `coded` columns are plain text that is held as an Enum, in a sixteenth of the memory.
     """
 
     names: list[str]
@@ -52,6 +53,7 @@ class DataTable:
     repeats: int = 0
     row_names: Sequence[int] = ()
     bom: bool = False
+    coded: Sequence[int] = ()
 
     @property
     def source(self) -> Path | None:

@@ -87,6 +87,8 @@ def _plain_columns(frame: pl.DataFrame) -> set[str]:
 
 def _shown(cells: pl.Series) -> pl.Series:
     """A column in the form that a spreadsheet reads back as the same values."""
+    if isinstance(cells.dtype, pl.Enum) and _inert(words := cells.dtype.categories).equals(words):
+        return cells
     if cells.dtype in (pl.String, pl.Categorical, pl.Enum):
         return _inert(cells)
     if cells.dtype == pl.Duration:
@@ -117,14 +119,18 @@ def _inert(cells: pl.Series) -> pl.Series:
 
 
 def with_columns(table: DataTable, new: Mapping[str, Any]) -> DataTable:
-    """The table with more columns, whose fractions get the decimal mark of its file."""
+    """The table with more columns, whose fractions get the decimal mark of its file.
+
+    An Enum among them stands for plain text.
+    """
     added = [_series(cells) for cells in new.values()]
     if table.separator and table.origin.mark == ",":
         added = [
             c.cast(pl.String).str.replace(r"\.", ",") if c.dtype.is_float() else c for c in added
         ]
     old = [column.cells for column in table.columns(range(len(table.names)))]
-    return replace(table, names=[*table.names, *new], frame=old + added)
+    coded = [i for i, cells in enumerate(added, len(old)) if cells.dtype == pl.Enum]
+    return replace(table, names=[*table.names, *new], frame=old + added, coded=coded)
 
 
 def as_polars(table: DataTable, for_text: bool = False) -> pl.DataFrame:
@@ -136,7 +142,9 @@ def as_polars(table: DataTable, for_text: bool = False) -> pl.DataFrame:
     names = unique_names(table.names, indices)
     columns = table.columns(indices)
     same_length(*columns)
-    series = (_series(column.cells, for_text) for column in columns)
+    series = [_series(column.cells, for_text) for column in columns]
+    for index in () if for_text else table.coded:
+        series[index] = series[index].cast(pl.String)
     return pl.DataFrame([cells.alias(name) for cells, name in zip(series, names, strict=True)])
 
 
