@@ -176,7 +176,7 @@ def test_a_pilot_that_chose_or_fitted_its_marker_plans_by_validated_figures():
     for pilot in (panel, winner):
         said = str(bc.sample_size(pilot, measure="sensitivity", width=0.2))
         assert "validated figure" in " ".join(said.split())
-        with pytest.raises(bc.InputError, match="flatters it"):
+        with pytest.raises(bc.InputError, match="optimistic"):
             bc.sample_size(pilot, loss=0.01)
 
 

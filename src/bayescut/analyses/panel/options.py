@@ -22,19 +22,26 @@ class PanelSettings(Scoring):
     """How the score is made, cut and validated. `rng` becomes the seed that was used."""
 
     base: Sequence[str] = option(
-        (), "Markers in use already: give the gain over them, and not over the best single one."
+        (),
+        "Markers that are already in use. The panel's gain is then measured against them, and not "
+        "against the best single marker.",
     )
     max_markers: int = option(
-        30, "The most markers in the score. Of more, those that do best by themselves are kept."
+        30,
+        "The largest number of markers in the score. If there are more, those that do best by "
+        "themselves are kept.",
     )
     log: Literal["auto", "never"] = option(
-        "auto", "auto takes the logarithm of a skewed marker, and never leaves each as it is."
+        "auto",
+        "'auto' takes the logarithm of each skewed marker. 'never' leaves every marker as it is.",
     )
     method: Method = option(
         METHODS["auto"], f"For the cut. {METHOD_HELP}", python="Or an object with options."
     )
     criterion: CriterionLike = option("youden", **_OF_A_CUTPOINT["criterion"].metadata)
-    n_folds: int = option(10, "Of the cross-validation, which repeats every step on each.")
+    n_folds: int = option(
+        10, "The number of folds of the cross-validation, which repeats every step in each fold."
+    )
     rng: int = option(0, **_OF_A_CUTPOINT["rng"].metadata)
 
     def __post_init__(self) -> None:

@@ -114,8 +114,9 @@ def _truth(pilot: Cutpoint, measure: str) -> tuple[PlannedTruth, tuple[float, fl
     """What the pilot says of a measure, and the design effects of its cases and its controls."""
     if pilot.selection and (measure == "youden" or pilot.metrics[measure].validated is None):
         raise InputError(
-            "The pilot's rows chose or fitted its marker, which flatters it, and there is no "
-            "validated figure for this plan. Give ", Argument("auc"), " to assume in its place.",
+            "The pilot's rows chose or fitted its marker, which makes its figures optimistic, and "
+            "there is no validated figure for this plan. Give ", Argument("auc"),
+            " to assume in its place.",
         )  # fmt: skip
     if measure == "auc":
         return _validated_placements(pilot) if pilot.selection else _placements(pilot)

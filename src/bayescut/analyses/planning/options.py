@@ -21,19 +21,30 @@ class StudyAim:
     """What the study has to achieve. An option that serves the aim gets its usual value."""
 
     measure: PlannedMeasure | None = option(
-        None, "What the width or the floor is of. By default the measure that is assumed, or auc."
+        None,
+        "The measure that the width or the floor refers to. By default the one that is assumed, "
+        "or else auc.",
     )
-    width: float | None = option(None, "The whole width of the interval: 0.1 is about +/- 0.05.")
-    floor: float | None = option(None, "Show that the measure is above this, by its lower limit.")
-    power: float | None = option(None, "The chance of showing the floor. By default 0.8.")
+    width: float | None = option(
+        None, "The whole width of the confidence interval: 0.1 is about +/- 0.05."
+    )
+    floor: float | None = option(
+        None, "A minimum: plan to show that the measure's lower confidence limit is above it."
+    )
+    power: float | None = option(
+        None, "The chance that the study shows the measure to be above the floor. By default 0.8."
+    )
     loss: float | None = option(
-        None, "Place the cut so well that it loses this much of the best Youden index, on average."
+        None,
+        "Plan for an estimated cut whose Youden index is, on average, this much below the best.",
     )
-    confidence_level: float = option(0.95, "Of the two-sided interval.")
+    confidence_level: float = option(0.95, "The confidence level of the two-sided interval.")
     method: Any = option(
         None, f"For a loss: how the cut will be estimated ({', '.join(METHODS)}). By default auto."
     )
-    n_studies: int | None = option(None, "For a loss: how many are simulated. By default 200.")
+    n_studies: int | None = option(
+        None, "For a loss: how many studies are simulated. By default 200."
+    )
     rng: int | None = option(None, "For a loss: the seed of the simulation. By default 0.")
 
     def __post_init__(self) -> None:
@@ -84,15 +95,16 @@ class Assumptions:
     sensitivity: float | None = option(None, "The sensitivity to assume.")
     specificity: float | None = option(None, "The specificity to assume.")
     prevalence: float | None = option(
-        None, "The share of cases among the study's rows. By default the pilot's, or a half."
+        None, "The proportion of cases among the study's rows. By default the pilot's, or a half."
     )
     design_effect: float | None = option(
-        None, "How many times weights or clusters enlarge a variance. By default the pilot's, or 1."
+        None,
+        "The factor by which weights or clusters enlarge a variance. By default the pilot's, or 1.",
     )
     lost: float | None = option(
         None,
-        "The share of those recruited who will be neither case nor control, as when censored "
-        "before a horizon. By default the pilot's censored share, or 0.",
+        "The proportion of those recruited who will be neither case nor control, as when censored "
+        "before a horizon. By default the proportion censored in the pilot, or 0.",
     )
 
     def __post_init__(self) -> None:

@@ -145,9 +145,7 @@ class CallRates:
             remark = "The intervals hold only if the cuts were not chosen from these rows."
             return {"apparent": "Estimate"}, remark, (exact, surface)
         if not (found := self.resamples):
-            remark = (
-                "No resamples were drawn: apparent figures flatter a rule chosen on the same rows."
-            )
+            remark = "No resamples were drawn, so the figures are only apparent, and optimistic."
             said = "No resamples were drawn, so performance is apparent, which is optimistic."
             return {"apparent": "Apparent"}, remark, (Statement(said), surface)
         turned = f", of which {found.other_shape:,} gave the other direction"
