@@ -366,3 +366,15 @@ def test_the_decision_curve_is_of_the_validated_rule(tmp_path):
     assert low.high[0] - low.low[0] > 2 * 1.96 * math.sqrt(share * (1 - share) / 120)
     result.report(path := tmp_path / "panel.html")
     assert "Is it worth using?" in path.read_text()
+
+
+def test_a_ridge_on_many_rows_is_at_its_optimum():
+    """So many rows are fitted in blocks, from a start that a few of them give."""
+    rng = np.random.default_rng(3)
+    terms, masses = rng.normal(size=(3, 20_000)), rng.uniform(0.5, 1.5, 20_000)
+    y = rng.logistic(size=20_000) < terms[0] - terms[1] / 2
+    fit = Ridge.of(terms, y, masses)
+    peer = LogisticRegression(C=1 / fit.penalty, tol=1e-10).fit(terms.T, y, masses)
+    np.testing.assert_allclose(
+        [fit.intercept, *fit.slopes], [*peer.intercept_, *peer.coef_[0]], atol=1e-6
+    )

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from bayescut.core.blocks import blocks
 from bayescut.core.types import Bools, Floats
 from bayescut.engine.newton import binomial, maximise
 
@@ -12,6 +13,8 @@ from bayescut.engine.newton import binomial, maximise
 # first keeps separated classes' coefficients finite. At the last only their direction is left.
 PENALTIES = np.logspace(-1.5, 4, 45)
 _FIRST, _MOST_ROUNDS, _TOLERANCE = 20, 8, 1e-3
+_THINNING, _FEWEST_THINNED = 30, 100  # a start takes one row in so many, if each class keeps enough
+_ROWS_AT_ONCE = 8192  # whose temporary arrays stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +32,7 @@ class Ridge:
         The fit and the choice of the penalty alternate, until the choice repeats.
         """
         basis, totals = np.vstack([np.ones(len(masses)), terms]), masses * is_positive
-        beta = np.zeros((1, len(basis)))
-        beta[0, 0] = np.log(totals.sum() / masses[~is_positive].sum())
-        tried, choice = list[int](), _FIRST
+        beta, tried, choice = _start(terms, is_positive, masses)[None], list[int](), _FIRST
         while choice not in tried and len(tried) < _MOST_ROUNDS:
             tried.append(choice)
             precision = np.append(0, np.full(len(terms), PENALTIES[choice]))
@@ -48,17 +49,30 @@ class Ridge:
         return scores.round(12)
 
 
+def _start(terms: Floats, is_positive: Bools, masses: Floats) -> Floats:
+    """Where Newton's method begins. A fit to some of many rows saves it half of its steps."""
+    some = slice(None, None, _THINNING)
+    if np.bincount(is_positive[some], minlength=2).min() < _FEWEST_THINNED:
+        log_odds = np.log(masses[is_positive].sum() / masses[~is_positive].sum())
+        return np.append(log_odds, np.zeros(len(terms)))
+    rough = Ridge.of(terms[:, some], is_positive[some], masses[some])
+    return np.append(rough.intercept, rough.slopes)
+
+
 def _log_posterior(
     basis: Floats, totals: Floats, masses: Floats, precision: Floats, start: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """An `Objective` for one model, in memory that does not grow with the square of its terms."""
     [beta] = start
-    eta = beta @ basis
-    cumulant, mean, variance = binomial(eta)
-    value = totals @ eta - masses @ cumulant - precision @ beta**2 / 2
-    gradient = basis @ (totals - masses * mean) - precision * beta
-    root = basis * np.sqrt(masses * variance)
-    return np.array([value]), gradient[None], (root @ root.T + np.diag(precision))[None]
+    value, gradient, information = -precision @ beta**2 / 2, -precision * beta, np.diag(precision)
+    for rows in blocks(len(masses), cells=_ROWS_AT_ONCE):
+        eta = beta @ basis[:, rows]
+        cumulant, mean, variance = binomial(eta)
+        value += totals[rows] @ eta - masses[rows] @ cumulant
+        gradient += basis[:, rows] @ (totals[rows] - masses[rows] * mean)
+        root = basis[:, rows] * np.sqrt(masses[rows] * variance)
+        information += root @ root.T
+    return np.array([value]), gradient[None], information[None]
 
 
 def _likeliest(slopes: Floats, information: Floats, penalty: float) -> int:

@@ -61,7 +61,7 @@ def panel(X: Any, y: Any, *, data: Any = None, **options: Any) -> MarkerPanel:
 
 def _panel(learner: Learner, settings: PanelSettings, stated: Mapping[str, Any]) -> MarkerPanel:
     candidates = learner.candidates
-    fit, rival = learner.fit(np.ones(len(learner.masses), bool), settings.max_markers)
+    fit, rival = learner.fit(learner.everyone, settings.max_markers)
     formula, values = learner.formula(fit), candidates.values[fit.columns]
     scores = formula.scores(values)
     own = Cutpoint.search(candidates.study(scores), settings.of_the_cut)
@@ -96,14 +96,15 @@ def _panel(learner: Learner, settings: PanelSettings, stated: Mapping[str, Any])
 
 
 def _auc(learner: Learner, scores: Floats) -> float:
+    """The positives' mean placement, rounded so that a perfect score has exactly 1."""
     design, is_positive = learner.design, learner.is_positive
-    placements = placements_among(scores, design, is_positive | ~is_positive)
+    placements = placements_among(scores, design, learner.everyone)
     return round(float(np.average(placements, weights=design.weights * is_positive)), 14)
 
 
 def _lead(learner: Learner) -> float:
     """DeLong's z of the best single marker over the next, each in its own direction."""
-    design, everyone = learner.design, np.ones(len(learner.masses), bool)
+    design, everyone = learner.design, learner.everyone
     order, _, sides = learner.ranking(everyone)
     best, second = (
         placements_among(learner.ranks[i] * sides[i], design, everyone) for i in order[:2]
@@ -117,7 +118,7 @@ def _lead(learner: Learner) -> float:
 def _members(
     learner: Learner, fit: Linear, formula: Formula, held: FoldedRows
 ) -> Iterator[PanelMember]:
-    aucs = learner.ranking(np.ones(len(learner.masses), bool))[1]
+    aucs = learner.ranking(learner.everyone)[1]
     for term, column, slope in zip(formula.terms, fit.columns, fit.ridge.slopes, strict=True):
         figures = term.coefficient, float(slope), float(aucs[column]), float(held.chosen[column])
         yield PanelMember(term.marker, str(term), *figures)

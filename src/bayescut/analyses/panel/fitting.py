@@ -24,9 +24,9 @@ def mass_below(values: Floats, masses: Floats) -> Floats:
     array([2. , 0.5, 2. , 3.5])
     """
     order = np.argsort(values, axis=-1)
-    ordered = np.take_along_axis(values, order, axis=-1)
-    reached = np.cumsum(masses[..., order], axis=-1)
-    before, after = reached - masses[..., order], reached
+    ordered, masses = np.take_along_axis(values, order, axis=-1), masses.take(order, axis=-1)
+    reached = np.cumsum(masses, axis=-1)
+    before, after = reached - masses, reached
     if not (is_new := ordered[..., 1:] != ordered[..., :-1]).all():
         before[..., 1:] *= is_new
         after[..., :-1] = np.where(is_new, reached[..., :-1], np.inf)
@@ -84,6 +84,10 @@ class Learner:
     @property
     def is_positive(self) -> Bools:
         return np.equal(self.design.codes, 1)
+
+    @property
+    def everyone(self) -> Bools:
+        return np.ones(len(self.masses), bool)
 
     def fit(self, kept: Bools, most: int) -> tuple[Linear, Linear]:
         """The panel of the rows that are `kept`, and the score that it is compared with."""

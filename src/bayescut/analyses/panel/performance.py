@@ -174,7 +174,7 @@ class Judged:
         ill, (specificity, sensitivity) = design.codes == 1, self._rates[1]
         table = replace(self.own.table, sensitivity=sensitivity, specificity=specificity)
         among = {"sensitivity": ill, "specificity": ~ill, "ppv": called[0], "npv": ~called[0]}
-        among["accuracy"] = ill | ~ill
+        among["accuracy"] = np.ones_like(ill)
         rows = {name: table.rows_behind(name) or 0 for name in among}
         if not design.is_simple:
             rows = {k: design.effective_rows(called[0] == ill, v, level) for k, v in among.items()}

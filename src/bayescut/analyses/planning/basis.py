@@ -129,11 +129,10 @@ def _placements(pilot: Cutpoint) -> tuple[Placements, tuple[float, float]]:
     area, auc = Area.of(study), pilot.metrics["auc"].apparent
     _check_errors(auc, "auc")
     rows, weights = (design.rows, design.weights) if design else (..., marker.weighting.counts)
-    codes, weights = (
-        marker.is_positive[rows],
-        np.ones(len(marker.values)) if weights is None else weights,
-    )
-    squares = np.bincount(codes, weights * area.influence[rows] ** 2) / np.bincount(codes, weights)
+    codes, influence = marker.is_positive[rows], area.influence[rows]
+    weights = np.ones(len(codes)) if weights is None else weights
+    # The mean square of the controls' influence and of the cases': their placements' variances.
+    squares = np.bincount(codes, weights * influence**2) / np.bincount(codes, weights)
     sizes = np.array([study.sizes.negatives, study.sizes.positives])
     of_controls, of_cases = (squares * sizes / (sizes - 1)).tolist()
     if not of_controls + of_cases:

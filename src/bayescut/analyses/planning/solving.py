@@ -15,6 +15,7 @@ from bayescut.outcomes.binary.power import Proportion
 
 FEWEST = 5  # effective rows of a class: no formula or fit here is of use with fewer
 _BATCH = 10  # simulated studies between two steps of the search
+_MOST_LONG_STEPS = 12  # each multiplies the size by at most 8, or divides it by at most 4
 _DECAY = 0.8  # a loss falls as 1 / n for a rigid model, and as n^(-2/3) for the observed optimum
 
 
@@ -70,7 +71,7 @@ def simulated_size(basis: Basis, aim: StudyAim) -> tuple[int, float]:
     """
     (fewest, most), rng = limits(basis), np.random.default_rng(aim.rng)
     size, ratios = float(np.clip(0.5 / aim.target, fewest, most)), []
-    for _ in range(12):
+    for _ in range(_MOST_LONG_STEPS):
         ratio = _losses(basis, aim, round(size), _BATCH, rng).mean() / aim.target
         size, last = np.clip(size * np.clip(ratio, 0.25, 8), fewest, most), size
         if 0.5 < size / last < 2:
@@ -78,6 +79,7 @@ def simulated_size(basis: Basis, aim: StudyAim) -> tuple[int, float]:
     count = (aim.n_studies or 0) // _BATCH
     for step in track(range(count), count, "Simulating"):
         ratios.append(_losses(basis, aim, round(size), _BATCH, rng) / aim.target)
+        # If the loss is c n^-decay, then d log n = (loss / aim - 1) / decay would meet the aim.
         change = min(ratios[-1].mean() - 1, step + 2) / _DECAY / (step + 2)
         size = np.clip(size * np.exp(change), fewest, most)
     if size > 0.9 * most:

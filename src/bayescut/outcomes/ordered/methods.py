@@ -149,7 +149,12 @@ class FittedCuts(ObservedCuts):
         return losses.best(gains, np.ones((searches, values - 1), bool))
 
     def _placed(self, picks: Picks, values: Floats, log_ratios: Floats) -> OrderedRules:
-        """Each cut where, inside its gap, the two calls that it divides cost the same."""
+        """Each cut where, inside its gap, the two calls that it divides cost the same.
+
+        The slope of G is the sum over classes of step[j] f[j]. The log of its positive part over
+        its negative part is taken as linear across the gap, and the cut is where that is zero.
+        Arrays are (the gap's two ends, searches, cuts, classes).
+        """
         index, falls = picks.index, picks.low_is_positive[:, None, None]
         steps = np.where(falls, self.losses.steps(True), self.losses.steps(False))
         steps = (index[:, :, None] == index[:, None, :]) @ steps  # cuts that meet act as one

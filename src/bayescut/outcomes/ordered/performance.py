@@ -22,8 +22,9 @@ from bayescut.rules.rule import Rule
 def score_ordered(falls: bool, batch: Batch, rules: OrderedRules) -> Floats:
     """The masses by rows (left out, all, drawn), class and call; last, the volume's optimism."""
     left_out, tally = np.asarray(batch.left_out), batch.tally
-    parts = left_out, tally.masses[:, None], batch.masses
-    masses = [rules.by_call(own, tally.values).sum(axis=0) for own in parts]
+    calls, count = rules.calls(tally.values).ravel(), len(tally.masses)
+    parts = np.broadcast_arrays(left_out, tally.masses[:, None], batch.masses)
+    masses = [[np.bincount(calls, own.ravel(), count) for own in part] for part in parts]
     # As for the AUC, only a resample that turns the direction round adds to the optimism.
     turned = left_out[:, (rules.low_is_positive != falls) & left_out.any(axis=2).all(axis=0)]
     shares = turned / turned.sum(axis=2, keepdims=True, dtype=float)

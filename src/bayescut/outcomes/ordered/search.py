@@ -18,7 +18,7 @@ import numpy as np
 
 from bayescut.core.types import Bools, Direction, Floats, Ints
 from bayescut.engine.rules import Rules
-from bayescut.engine.search import ROUNDING, Picks, best_chain, better_side, sides
+from bayescut.engine.search import ROUNDING, Picks, beats, best_chain, better_side, sides
 from bayescut.engine.tally import Batch
 from bayescut.rules.printing import midpoint
 
@@ -34,12 +34,10 @@ class OrderedRules(Rules):
         is_alike = self.low_is_positive == estimate.low_is_positive
         return np.where(is_alike[:, None], self.cuts, np.nan)
 
-    def by_call(self, masses: Floats, values: Floats) -> Floats:
-        """From (classes, rules, values) masses: those of each (rule, class, call)."""
-        below = np.insert(np.cumsum(masses, axis=2, dtype=float), 0, 0, axis=2)
-        ends = np.searchsorted(values, np.pad(self.cuts, [(0, 0), (0, 1)], constant_values=np.inf))
-        regions = np.diff(np.take_along_axis(below, ends[None], axis=2), prepend=0).swapaxes(0, 1)
-        return np.where(self.low_is_positive[:, None, None], regions[..., ::-1], regions)
+    def calls(self, values: Floats) -> Ints:
+        """The class that each rule gives each value, as (rules, values) codes."""
+        regions = (self.cuts.T[..., None] <= values).sum(axis=0)
+        return np.where(self.low_is_positive[:, None], self.cuts.shape[1] - regions, regions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,12 +89,16 @@ class Losses:
         """
         low, high = (np.full((len(usable), 1), is_open) for is_open in self.open_ends)
         usable, found = np.hstack([low, usable, high]), []
-        for falls in sides(self.direction):
-            own = np.insert(gains(falls), 0, 0, axis=2)
+        for falls in sorted(sides(self.direction), reverse=self.tends_to_fall):
+            own = np.zeros((len(self.costs) - 1, *usable.shape))
+            own[..., 1:] = gains(falls)
             # Both directions are measured from the mean cost of calling everyone the first class
             # and the last. That is read from G itself, as a fitted F need not end at exactly 1.
             own -= own[..., -1:] / 2
             own[..., [0, -1]] -= 100 * ROUNDING  # a cut between rows wins a tie with an end
+            # No chain gains more than each cut's own best, which mostly rules out a direction.
+            if found and beats(found[0].score, own.max(axis=2).sum(axis=0)).all():
+                break
             found.append(best_chain(list(own), usable, [not falls] * len(own)))
         return better_side(found, lambda picks: 1.0 * (picks.low_is_positive == self.tends_to_fall))
 
