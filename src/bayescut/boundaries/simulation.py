@@ -106,13 +106,15 @@ class Simulation(Result):
 class SimulationOptions:
     """What is drawn, apart from the recipe of the mixtures."""
 
-    model: Any = option(None, "A true model, or for the command its file, in place of the recipe.")
+    model: Any = option(
+        None, "A true model to draw from, in place of the recipe. The command takes its saved file."
+    )
     points: Any = option(
         100,
-        "How many points a class, on average. The command also takes a file of points.",
+        "The average number of points in each class. The command also takes a file of points.",
         python="Drawn points follow the priors. With a `model`, they may be given as `(X, y)`.",
     )
-    lesson: bool = option(False, "Set least squares, 1-NN, 15-NN and auto beside the Bayes rule.")
+    lesson: bool = option(False, "Compare least squares, 1-NN, 15-NN and auto with the Bayes rule.")
     rng: Seed = option(None, "The seed: 0 for the command, and in Python a new one in each call.")
     n_jobs: int | None = option(None, "How many draws run at once; -1 for one on each core.")
 

@@ -14,7 +14,7 @@ from bayescut.core.seeds import as_seed
 class BayesErrorOptions:
     """How sure the limits of the Bayes error are."""
 
-    confidence_level: float = option(0.95, "Of the interval.")
+    confidence_level: float = option(0.95, "The confidence level of the interval.")
 
     def __post_init__(self) -> None:
         vars(self).update(confidence_level=between("confidence_level", self.confidence_level, 0, 1))
@@ -25,10 +25,18 @@ class FoldOptions:
     """The method, and how it is cross-validated."""
 
     method: Any = option(
-        "auto", "auto, kde, mixture, qda, lda, naive-bayes, knn or linear.", python="See `fit`."
+        "auto",
+        "The classifier: auto, kde, mixture, qda, lda, naive-bayes, knn or linear.",
+        python="See `fit`.",
     )
-    folds: int | None = option(None, "10, or 5 for more than 1,000 rows. A boundary may have 0.")
-    confidence_level: float = option(0.95, "Of the errors' intervals and, pointwise, of any band.")
+    folds: int | None = option(
+        None,
+        "The number of cross-validation folds. By default 10, or 5 for more than 1,000 rows. For "
+        "a boundary, 0 leaves the validation out.",
+    )
+    confidence_level: float = option(
+        0.95, "The confidence level of the errors' intervals and, pointwise, of any band."
+    )
     rng: Any = option(0, "The seed of the folds and resamples. The model does not depend on it.")
     n_jobs: int | None = option(None, "How many fits run at once: 1, or -1 for one on each core.")
 
@@ -48,12 +56,14 @@ class BoundaryOptions(FoldOptions):
     """The same, and how the boundary and its band are found."""
 
     n_resamples: int | None = option(
-        None, "Refits or draws for the band: 100, or more for a level above 0.95. 0 leaves it out."
+        None,
+        "The number of refits or posterior draws for the band. By default 100, or more for a "
+        "level above 0.95. 0 leaves the band out.",
     )
     tolerance: float | None = option(
         None,
-        "How far the curves may be from the boundary, as a share of the window's side: 0.0001, "
-        "or 0.001 for knn on more than 10,000 rows.",
+        "How far the curves may be from the boundary, as a proportion of the window's side. By "
+        "default 0.0001, or 0.001 for knn on more than 10,000 rows.",
     )
 
     def count_resamples(self) -> int:

@@ -21,8 +21,9 @@ class Recipe:
 
     centres: Any = option(
         10,
-        "How many centres a class, in 2 classes or in as many as the option `classes` says. "
-        "The command also takes a file of centres, with two features and a label.",
+        "The number of centres in each class. There are 2 classes, unless the option `classes` "
+        "gives another number. The command also takes a file of centres, with two features and a "
+        "label.",
     )
     variance: float = option(0.2, "The variance of each feature about a centre.")
 
