@@ -77,7 +77,7 @@ def _tuning(draws, floors=(0, 0.2, 0.5)):
     """The least share of draws from the processes, on shapes where the mixtures get all weight."""
     figures = {floor: [] for floor in floors}
     for problem in (draw(shape, seed, 2000) for shape in _TUNING for seed in range(draws)):
-        belief = auto.auto(prepare(load_points(problem.x, problem.y), "auto")).doubt
+        belief = auto.auto(prepare(load_points(problem.x, problem.y), "auto")).uncertainty
         points = np.vstack([_on_boundary(problem), problem.fresh[:500]])
         for floor, own in figures.items():
             with patch.object(auto, "_LEAST_PROCESS_DRAWS", floor):

@@ -14,7 +14,7 @@ from bayescut.boundaries.models.esl import Recipe, esl_mixture
 from bayescut.boundaries.models.mixture import Mixture
 from bayescut.boundaries.models.truth import TrueModel
 from bayescut.boundaries.risk.lesson import Lesson, lesson, training_points
-from bayescut.boundaries.risk.risk import Risk, bayes_error, known
+from bayescut.boundaries.risk.risk import Risk, as_true_model, bayes_error
 from bayescut.boundaries.tracing.boundary import boundary
 from bayescut.boundaries.tracing.curves import Boundary
 from bayescut.core.errors import Argument, InputError, choose, whole_number
@@ -35,7 +35,19 @@ _FORMATS = {name: name for name in ("png", "svg", "pdf")}
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Draw(Result):
-    """One true model, its points `X` and `y`, and what is known of it."""
+    """One simulated data set.
+
+    Attributes
+    ----------
+    model
+        The true model.
+    X, y
+        The points, and their labels.
+    boundary, bayes_error
+        The model's Bayes boundary and Bayes error.
+    lesson
+        The comparison of classifiers, if it was asked for.
+    """
 
     model: TrueModel
     X: Floats
@@ -63,7 +75,15 @@ class Draw(Result):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Simulation(Result):
-    """The `draws`, and the `seed` that gives them again."""
+    """What `simulate` returns.
+
+    Attributes
+    ----------
+    draws
+        The simulated data sets, each a `Draw`.
+    seed
+        The seed that gives them again.
+    """
 
     draws: tuple[Draw, ...]
     seed: int
@@ -121,20 +141,29 @@ class SimulationOptions:
 
 @documented(SimulationOptions, Recipe)
 def simulate(count: int = 10, *, classes: int | None = None, **options: Any) -> Simulation:
-    """Draw mixtures by the book's recipe, or points from a given one, again and again.
+    """Simulate data sets from known models, each with its Bayes boundary and Bayes error.
 
-    A draw depends on the seed and on its own number alone, not on `count` or on the workers.
+    Each draw makes a new mixture as `esl_mixture` does, or uses the given `model`, and samples
+    points from it. A draw depends only on the seed and on its own number, not on `count` or on the
+    number of jobs.
 
     Parameters
     ----------
     count
-        How many draws.
+        The number of draws.
     classes
-        How many classes the recipe has, as for `esl_mixture`.
+        The number of classes, as for `esl_mixture`.
     {options}
+
+    Returns
+    -------
+    Simulation
+        The `draws`. Its `save` writes each one's figure, points and model to a folder.
 
     Examples
     --------
+    Two draws, each with 20 points from each of three classes:
+
     >>> [len(draw.X) for draw in simulate(2, points=20, classes=3).draws]
     [60, 60]
     """
@@ -145,7 +174,7 @@ def simulate(count: int = 10, *, classes: int | None = None, **options: Any) -> 
     if chosen.model is not None and recipe:
         unused = Argument(next(iter(recipe)))
         raise InputError("A given mixture has no use for ", unused, ". Leave that out.")
-    example = esl_mixture(**recipe) if chosen.model is None else known(chosen.model)
+    example = esl_mixture(**recipe) if chosen.model is None else as_true_model(chosen.model)
     if isinstance(chosen.points, Integral):
         whole_number("points", chosen.points, 1, MAX_SAMPLE // count // len(example.classes))
     elif chosen.model is None or count > 1:

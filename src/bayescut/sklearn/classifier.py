@@ -45,7 +45,7 @@ from bayescut.sklearn.wrapper import EstimatorWrapper
 
 
 class CutpointClassifier(ClassifierMixin, EstimatorWrapper):  # type: ignore[misc]
-    """Tell two classes apart by a cut on one feature, or on another classifier's score.
+    """A two-class classifier that thresholds one feature, or another classifier's score.
 
     Parameters
     ----------
@@ -60,18 +60,19 @@ class CutpointClassifier(ClassifierMixin, EstimatorWrapper):  # type: ignore[mis
     pos_label
         The positive class. By default, the later of the two labels.
     cv
-        The folds that give the held-out scores, as in scikit-learn, or a share of the rows to hold
+        The folds that give the held-out scores, as in scikit-learn, or a proportion of rows to hold
         out once. "prefit" takes the estimator as it is: `fit` then needs rows that it has not seen.
     response_method
         The score: "decision_function", "predict_proba", or "auto" for the first that exists.
     n_resamples
-        For the threshold's interval and the validated metrics. 0 leaves them out.
+        The number of bootstrap resamples, for the threshold's interval and the validated metrics.
+        0 leaves those out, which is quicker.
     store_result
         Whether to keep `result_`, which holds every row's score and label.
     n_jobs
         How many folds are fitted at once, as in joblib.
     random_state
-        The seed of the resamples, and of a share of rows that is held out.
+        The seed of the resamples, and of the choice of rows where `cv` is a proportion.
 
     Attributes
     ----------
@@ -90,6 +91,8 @@ class CutpointClassifier(ClassifierMixin, EstimatorWrapper):  # type: ignore[mis
 
     Examples
     --------
+    The second column separates the classes, so it is the one that is cut.
+
     >>> X, y = [[5, 1], [3, 2], [4, 7], [6, 8]], ["ill", "ill", "well", "well"]
     >>> print(CutpointClassifier(method="empirical", pos_label="ill").fit(X, y).rule_)
     ill if x1 < 5, otherwise well
@@ -140,19 +143,27 @@ class CutpointClassifier(ClassifierMixin, EstimatorWrapper):  # type: ignore[mis
         cost_fp: Any = None,
         **params: Any,
     ) -> Self:
-        """Find the rule.
+        """Find the threshold, and fit the estimator if there is one.
 
         Parameters
         ----------
+        X, y
+            The features, as (rows, features), and each row's label.
         sample_weight
             Whole numbers are counts, and others sampling weights. The estimator gets them too.
         groups
-            Rows of one group stay in one fold, and the intervals allow for their likeness.
+            Each row's group, such as its patient. A group stays in one fold, and the intervals
+            allow for the correlation within it.
         cost_fn, cost_fp
-            For the criterion "bayes": each row's cost of a miss, or of a false alarm. It
-            multiplies the parameter of the same name.
+            For the criterion "bayes": each row's cost of a false negative, or of a false positive.
+            It multiplies the parameter of the same name.
         **params
             For the estimator's `fit`. With metadata routing, each goes where it is requested.
+
+        Returns
+        -------
+        CutpointClassifier
+            This classifier, fitted.
         """
         settings = settings_of(self)
         self._check_parameters(params)

@@ -34,7 +34,8 @@ def settings_of(estimator: Any) -> Settings:
         seed = seed.randint(2**31)
     options = {name: getattr(estimator, name) for name in _PASSED_ON}
     settings = Settings(n_resamples=getattr(estimator, "n_resamples", 0), rng=seed, **options)
-    for name in settings.cost_columns:
+    if settings.cost_columns:
+        name = next(iter(settings.cost_columns))
         raise InputError(
             f"{name} must be one number here. The fit of a CutpointClassifier takes one for each "
             f"row: fit(X, y, {name}=...)."

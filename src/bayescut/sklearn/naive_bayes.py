@@ -31,7 +31,7 @@ class KernelNB(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     bandwidth
         As in `bayescut.Kde`. A class with one value borrows the bandwidth of all rows.
     priors
-        A probability for each sorted label. By default, their shares of the rows.
+        A probability for each sorted label. By default, their proportions of the rows.
 
     Attributes
     ----------
@@ -42,6 +42,8 @@ class KernelNB(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     Examples
     --------
+    Class a lies on both sides of class b, which no single cut could describe.
+
     >>> X, y = [[-5], [-4], [4], [5], [-0.5], [0], [0.5]], list("aaaabbb")
     >>> KernelNB().fit(X, y).predict([[-4.5], [0.1], [4.5]]).tolist()
     ['a', 'b', 'a']
@@ -54,7 +56,20 @@ class KernelNB(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.priors = priors
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Estimate the densities. Whole-number weights are counts, and others sampling weights."""
+        """Estimate each class's density of each feature.
+
+        Parameters
+        ----------
+        X, y
+            The features, as (rows, features), and each row's label. A feature may be NaN.
+        sample_weight
+            Whole numbers are counts, and others sampling weights.
+
+        Returns
+        -------
+        KernelNB
+            This classifier, fitted.
+        """
         checked, y = validate_data(self, X, y, dtype=FLOATS, ensure_all_finite="allow-nan")
         weights = sample_weights(sample_weight, len(y))
         X, y, weights = doubles(checked, X)[weights > 0], y[weights > 0], weights[weights > 0]

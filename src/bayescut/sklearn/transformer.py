@@ -30,8 +30,8 @@ from bayescut.sklearn.cutting import (
 class CutpointTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Turn each feature into 1 on the positive side of its own cut, and 0 on the other.
 
-    A missing value stays missing, and a feature with no cut becomes a constant. Under a floor, a
-    feature with no cut that meets it is an error.
+    A missing value stays missing, and a feature with no cut becomes a constant. If the criterion
+    sets a limit, such as a minimum sensitivity, a feature that cannot meet it is an error.
 
     Parameters
     ----------
@@ -43,7 +43,7 @@ class CutpointTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
     random_state
         The seed of the methods that resample.
     n_jobs
-        As in joblib.
+        How many features are cut at once, as in joblib.
 
     Attributes
     ----------
@@ -54,6 +54,8 @@ class CutpointTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
 
     Examples
     --------
+    High values of the first feature mark class 1, and so do low values of the second.
+
     >>> X, y = [[1, 9], [2, 8], [7, 3], [8, 1]], [0, 0, 1, 1]
     >>> cutter = CutpointTransformer(method="empirical").fit(X, y)
     >>> [rule.condition for rule in cutter.rules_]
@@ -88,7 +90,20 @@ class CutpointTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Find each feature's rule. Whole-number weights are counts, others sampling weights."""
+        """Find each feature's cut.
+
+        Parameters
+        ----------
+        X, y
+            The features, as (rows, features), and each row's label. A feature may be NaN.
+        sample_weight
+            Whole numbers are counts, and others sampling weights.
+
+        Returns
+        -------
+        CutpointTransformer
+            This transformer, fitted.
+        """
         checked, y = validate_data(self, X, y, dtype=FLOATS, ensure_all_finite=False)
         self.classes_ = classes_of(y)
         labels, index = self.classes_.tolist(), positive_index(self.classes_, self.pos_label)

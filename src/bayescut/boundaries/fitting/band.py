@@ -27,24 +27,24 @@ _JUDGED_ROWS = 1000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Band:
-    """Where the call is unsure: at 95%, where two or more of 100 replicas dissent.
+    """Where the predicted class is uncertain: at 95%, where 2 or more of 100 replicas disagree.
 
     The replicas are draws from the posterior of "auto", and bootstrap refits of any other method.
 
     Attributes
     ----------
     votes
-        The share of the replicas that call each class, as (classes, x, y), on an even grid over
-        `window` that includes its edges. Where the replicas all but never repeat the model's own
-        call, that call is given half of the votes, which puts the place in the band.
+        The proportion of the replicas that predict each class, as (classes, x, y), on an even grid
+        over `window` that includes its edges. Where hardly any replica repeats the model's own
+        prediction, that class is given half of the votes, which puts the place in the band.
     rings
         Closed outlines of the band; clockwise ones are holes. Those of several classes overlap.
     share_of_window, share_of_rows
-        How much of the window's area is in the band, and how many of the rows get unsure calls.
+        The proportions of the window's area, and of the rows, that lie in the band.
     from_posterior
         Whether the replicas are posterior draws.
     resample_size
-        The rows behind a replica. Where that is less than all, the band is wider than it need be.
+        The rows behind a replica. If that is less than all, the band is wider than it need be.
     """
 
     votes: Floats

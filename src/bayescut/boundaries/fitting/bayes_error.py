@@ -12,7 +12,7 @@ from bayescut.boundaries.fitting.validation import error_interval, error_text
 from bayescut.boundaries.models.auto import auto
 from bayescut.boundaries.models.gaussians import normalised
 from bayescut.boundaries.models.threads import one_thread
-from bayescut.boundaries.models.training import Belief, MethodFit, Scorer, Training
+from bayescut.boundaries.models.training import ClassifierPosterior, MethodFit, Scorer, Training
 from bayescut.core.options import documented, sort_options
 from bayescut.core.progress import track
 from bayescut.core.summary import Result, Summary
@@ -33,18 +33,18 @@ ASSUMPTION = (
 
 @dataclass(frozen=True, repr=False, eq=False)
 class EstimatedBayesError(Result):
-    """The least error that any classifier of these features could have.
+    """The least error that any classifier could have, as `estimate_bayes_error` returns it.
 
     Attributes
     ----------
     value, interval
         The estimate and its limits. The lower one needs the `assumption`.
     left_out_error
-        The error of the default classifier, at each row from the others.
+        The leave-one-out error of the default classifier.
     excess
         How far the default classifier's error is expected to lie above the Bayes error.
     baseline
-        The error of always calling the largest class.
+        The error of always predicting the largest class.
     """
 
     value: float
@@ -78,21 +78,28 @@ class EstimatedBayesError(Result):
 def estimate_bayes_error(
     X: Any, y: Any, *, data: Any = None, **options: Any
 ) -> EstimatedBayesError:
-    """Estimate E[1 - max_c P(c | x)], the least error that any classifier could have.
+    """Estimate from data the Bayes error E[1 - max_c P(c | x)], which no classifier can beat.
 
-    The default method is fitted, and its error at rows left out is found twice: by counting the
-    wrong calls, and from its own probabilities. The estimate is their mean, less the excess risk
-    that the method's posterior expects of it. The priors are the classes' shares of the rows.
+    The default method of `fit` is fitted, and its leave-one-out error is found in two ways: by
+    counting the mistakes, and from its own probabilities. The estimate is the mean of the two,
+    minus the method's excess risk as its posterior expects it. The priors are the classes'
+    proportions of the rows.
 
-    The upper limit is that of the counted error, as no classifier beats the Bayes error. No lower
-    limit holds without an assumption. This one takes off the posterior's upper limit of the excess
-    risk, and so assumes that P(c | x) is as smooth as the method's models are.
+    The upper limit is that of the counted error. No lower limit holds without an assumption. This
+    one subtracts the posterior's upper limit of the excess risk, and so assumes that P(c | x) is as
+    smooth as the method's models are.
 
     Parameters
     ----------
     X, y, data
-        As for `fit`. The rows must be independent, but for exact copies, which are left out.
+        The features and the labels, as for `fit`. The rows must be independent, except for exact
+        copies, which are left out.
     {options}
+
+    Returns
+    -------
+    EstimatedBayesError
+        The estimate as `value`, with its `interval`.
 
     See Also
     --------
@@ -100,6 +107,8 @@ def estimate_bayes_error(
 
     Examples
     --------
+    These simulated classes have the Bayes error 0.1587, which the interval covers.
+
     >>> import bayescut as bc
     >>> X, y = bc.Mixture([[0, 0], [2, 0]], 1, ["a", "b"]).sample(200, rng=0)
     >>> low, high = bc.estimate_bayes_error(X, y).interval
@@ -125,15 +134,15 @@ def estimate(
         training, answer = training.take(kept), None
         rows = replace(rows, used=len(kept), dropped={**rows.dropped, _COPY: copies})
     answer = answer or auto(training)
-    posterior, classes = answer.doubt, len(training.classes)
-    assert isinstance(posterior, Belief)
+    posterior, classes = answer.uncertainty, len(training.classes)
+    assert isinstance(posterior, ClassifierPosterior)
     weights, left_out = posterior.weights, posterior.left_out
     counted = float(np.average(left_out.argmax(axis=1) != posterior.rows.codes, weights=weights))
     expected = float(np.average(1 - left_out.max(axis=1), weights=weights))
     excess = _excess_risks(answer.scorer, posterior)
     low, high = error_interval(counted, weights.sum() ** 2 / (weights**2).sum(), level)
     low -= float(excess.mean() + two_sided_z(level) * excess.std(ddof=1))
-    baseline = 1 - float(training.counts.max()) / len(training)
+    baseline = training.baseline
     # Guessing has the error 1 - 1 / classes at worst, and calling the largest class the baseline.
     low = max(min(low, error_interval(baseline, len(training), level)[0]), 0.0)
     high = min(high, 1 - 1 / classes)
@@ -142,7 +151,7 @@ def estimate(
     return EstimatedBayesError(value, (low, high), level, *figures, rows, tuple(notes))
 
 
-def _excess_risks(scorer: Scorer, posterior: Belief) -> Floats:
+def _excess_risks(scorer: Scorer, posterior: ClassifierPosterior) -> Floats:
     """The classifier's risk above the Bayes error, if each draw from the posterior were true."""
     random, training = np.random.default_rng(0), posterior.rows
     # Rare classes are kept whole, as the boundary lies among their rows.

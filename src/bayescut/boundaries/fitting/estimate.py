@@ -1,6 +1,6 @@
 """From labelled points to a boundary, with its error and its uncertainty."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -36,7 +36,7 @@ _RAGGED_ROWS = 10_000  # with more rows, knn's boundary has too many corners to 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class FittedBoundary(Result):
-    """A fitted classifier, where its call changes, and how far to trust both.
+    """A fitted classifier with its boundary, error and band, as `fit_boundary` returns it.
 
     Attributes
     ----------
@@ -49,7 +49,7 @@ class FittedBoundary(Result):
     validation
         The cross-validated error, or None with `folds=0`.
     band
-        Where the call is unsure, or None with `n_resamples=0`.
+        Where the predicted class is uncertain, or None with `n_resamples=0`.
     bayes_error
         As `estimate_bayes_error` gives it, computed on first use. It is None for a method other
         than "auto" on more than 5,000 rows, where it would take longer than all the rest.
@@ -155,22 +155,27 @@ class FittedBoundary(Result):
 def fit_boundary(
     X: Any, y: Any, *, data: Any = None, window: Any = None, at: Any = None, **options: Any
 ) -> FittedBoundary:
-    """Fit a classifier, trace its boundary, cross-validate it, and find a band around it.
+    """Fit a classifier, and find its boundary, its cross-validated error and a band around it.
 
-    The band is where 100 replicas of the classifier disagree. Those of "auto" are drawn from its
-    posterior. Any other method is refitted to resamples of each class, keeping what it tuned.
-    With `folds=0` there is no cross-validation.
+    The band is where 100 plausible versions of the classifier disagree. For "auto" they are drawn
+    from its posterior. Any other method is refitted to bootstrap resamples of each class, with the
+    settings that it chose on all the rows.
 
     Parameters
     ----------
     X, y, data
-        As for `fit`. There must be at least two features.
+        The features and the labels, as for `fit`. There must be at least two features.
     window
-        As for `boundary`.
+        The part of the plane to search, as for `boundary`.
     at
         With more than two features, the values at which some are held. What is left open is
         chosen to show the classes, as in `boundary`.
     {options}
+
+    Returns
+    -------
+    FittedBoundary
+        The `model`, its `boundary`, its `validation` and its `band`.
 
     References
     ----------
@@ -178,6 +183,8 @@ def fit_boundary(
 
     Examples
     --------
+    A point midway between the classes lies in the band, and one well inside a class does not.
+
     >>> import bayescut as bc
     >>> X, y = bc.Mixture([[2, 0], [0, 2]], 1, ["blue", "orange"]).sample(100, rng=0)
     >>> result = bc.fit_boundary(X, y, method="lda")
@@ -192,8 +199,7 @@ def fit_boundary(
             "Leave them out."
         )
     points = load_points(X, y, data=data)
-    if len(points.features) < 2:
-        raise InputError("A boundary needs two features. For one, use cutpoint.")
+    _check_count(points.features)
     training = prepare(points, chosen.method)
     has_bayes_error = chosen.method == "auto" or len(training) <= _QUICK_ROWS
     if level != 0.95 and not (chosen.folds != 0 or n_resamples or has_bayes_error):
@@ -241,8 +247,7 @@ def trace_model(
     model: Model, window: Any, at: Any, tolerance: float | None, points: Any = None
 ) -> Boundary:
     """`boundary`, with the defaults that suit an estimate."""
-    if len(model.features) < 2:
-        raise InputError("A boundary needs two features. For one, use cutpoint.")
+    _check_count(model.features)
     is_ragged = False
     if isinstance(model, Fitted):
         _check_axes(model)
@@ -250,6 +255,11 @@ def trace_model(
     if tolerance is None:
         tolerance = 1e-3 if is_ragged else 1e-4
     return boundary(model, window, tolerance=tolerance, points=points, at=at)
+
+
+def _check_count(features: Sequence[str]) -> None:
+    if len(features) < 2:
+        raise InputError("A boundary needs two features. For one, use cutpoint.")
 
 
 def _check_axes(model: Fitted) -> None:

@@ -28,23 +28,29 @@ METHODS: dict[str, FittingMethod] = {
 
 
 def fit(X: Any, y: Any, *, data: Any = None, method: str | Knn = "auto") -> Fitted:
-    """Fit a classifier, which calls the class c with the greatest estimate of P(c | x).
+    """Fit a classifier, which predicts the class c with the greatest estimate of P(c | x).
 
-    The answer depends neither on the features' units nor on the order of the rows, and the same
-    call gives the same model. The priors are the classes' shares of the rows.
+    The result depends neither on the features' units nor on the order of the rows, and the same
+    input always gives the same model. The priors are the classes' proportions of the rows.
 
     Parameters
     ----------
     X
-        An (n, features) array or a frame, or column names with `data`.
+        The features: an (n, features) array or a data frame, or column names with `data`.
     y
         The labels, or a column's name with `data`.
     data
         A pandas, polars or pyarrow table, or a file's path.
     method
-        "auto" averages Bayesian Gaussian mixtures and Gaussian processes by how well they predict
-        rows left out. The others are "kde", "mixture", "qda", "lda", "naive-bayes", "linear",
-        and "knn" or `Knn(k)`.
+        "auto" averages Bayesian Gaussian mixtures and Gaussian processes, weighted by how well they
+        predict left-out rows. The others are "kde" (kernel densities), "mixture" (Gaussian
+        mixtures), "qda" and "lda" (quadratic and linear discriminant analysis), "naive-bayes",
+        "linear" (least squares), and "knn" or `Knn(k)` (nearest neighbours).
+
+    Returns
+    -------
+    Fitted
+        The classifier, with `predict`, `predict_proba`, `plot` and `save`.
 
     Warns
     -----
@@ -61,6 +67,8 @@ def fit(X: Any, y: Any, *, data: Any = None, method: str | Knn = "auto") -> Fitt
 
     Examples
     --------
+    Fit 30 simulated points from each of two classes, and classify their centres.
+
     >>> import bayescut as bc
     >>> X, y = bc.Mixture([[2, 0], [0, 2]], 0.5, ["blue", "orange"]).sample(30, rng=0)
     >>> bc.fit(X, y).predict([[2, 0], [0, 2]]).tolist()

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from bayescut.boundaries.models.training import (
-    Belief,
+    ClassifierPosterior,
     Ensemble,
     MethodFit,
     Reweighting,
@@ -39,16 +39,17 @@ class Replicas:
 
     @classmethod
     def of(cls, training: Training, answer: MethodFit) -> "Replicas":
-        doubt = answer.doubt
-        if isinstance(doubt, Belief):
-            return cls(partial(_one_by_one, doubt.draw), None)
+        uncertainty = answer.uncertainty
+        if isinstance(uncertainty, ClassifierPosterior):
+            return cls(partial(_one_by_one, uncertainty.draw), None)
         order = training.order
-        if isinstance(doubt, Reweighting):
-            batch = int(np.clip(_WEIGHTS_A_JOB // doubt.counts.size, 1, _MOST_A_JOB))
-            return cls(partial(_reweighted, doubt, order), len(training), batch)
+        if isinstance(uncertainty, Reweighting):
+            batch = int(np.clip(_WEIGHTS_A_JOB // uncertainty.counts.size, 1, _MOST_A_JOB))
+            return cls(partial(_reweighted, uncertainty, order), len(training), batch)
         fraction = max(_RESAMPLED_ROWS / len(training), _RAREST_ROWS / training.counts.min())
         sizes = [round(len(own) * min(fraction, 1)) for own in training.strata]
-        return cls(partial(_one_by_one, partial(_refitted, training, doubt, sizes)), sum(sizes))
+        refit = partial(_refitted, training, uncertainty, sizes)
+        return cls(partial(_one_by_one, refit), sum(sizes))
 
 
 def _one_by_one(
@@ -72,11 +73,11 @@ def _refitted(
 
 
 def _reweighted(
-    doubt: Reweighting, order: Sequence[int], generators: Generators
+    model: Reweighting, order: Sequence[int], generators: Generators
 ) -> Iterator[Ensemble]:
-    counts = np.zeros((len(generators), *doubt.counts.shape), dtype=np.float32)
+    counts = np.zeros((len(generators), *model.counts.shape), dtype=np.float32)
     for code in order:
-        places = np.arange(len(doubt.counts)).repeat(doubt.counts[:, code])  # of each row
+        places = np.arange(len(model.counts)).repeat(model.counts[:, code])  # of each row
         for own, random in zip(counts, generators, strict=True):
             own[:, code] = np.bincount(random.choice(places, len(places)), minlength=len(own))
-    yield partial(doubt.calls, np.ascontiguousarray(counts.transpose(1, 2, 0)))
+    yield partial(model.calls, np.ascontiguousarray(counts.transpose(1, 2, 0)))

@@ -24,22 +24,22 @@ _COMPARED_ROWS = 1000
 
 @dataclass(frozen=True, repr=False, eq=False)
 class CrossValidation(Result):
-    """How a method did on rows that it had not seen.
+    """A method's error on rows that it was not fitted to, as `cross_validate` returns it.
 
     Attributes
     ----------
     error, interval
-        The share of rows called wrongly, and an interval for the error of the fitted model.
+        The proportion of rows misclassified, and an interval for the error of the fitted model.
     effective_rows
-        How many independent calls would tell as much. The interval is Wilson's for that number.
+        How many independent predictions would tell as much. The interval is Wilson's for that size.
     baseline
-        The error of always calling the largest class.
+        The error of always predicting the largest class.
     confusion
-        Counts of rows, with a row for each true class and a column for each call.
+        Counts, with a row for each true class and a column for each predicted class.
     class_errors
         The error within each of `classes`.
     copies
-        How many rows were taken for copies of others, and kept in their folds.
+        How many rows were taken for copies of others, and kept in the same fold as those.
     """
 
     method: str
@@ -81,22 +81,30 @@ class CrossValidation(Result):
 
 @documented(FoldOptions)
 def cross_validate(X: Any, y: Any, *, data: Any = None, **options: Any) -> CrossValidation:
-    """Estimate the error of `fit(X, y, method=method)` on new rows.
+    """Estimate the error of `fit(X, y, method=method)` on new rows, by cross-validation.
 
-    Each class is dealt evenly into folds, and each fold is called by a model fitted, and tuned,
-    on the others. The only row of a class counts as an error, as no other row could teach it.
-    Exact copies of a row stay in its fold.
-    The folds share rows, so their errors are not independent. The interval allows for that by how
-    much the folds' models disagree.
+    The folds are stratified by class. Each is classified by a model that is fitted, and tuned, on
+    the others. Exact copies of a row stay in its fold. A class's only row counts as an error,
+    because the other folds do not have that class.
+
+    The folds' models share training rows, so their errors are not independent. The interval is
+    widened for that, according to how much those models disagree.
 
     Parameters
     ----------
     X, y, data
-        As for `fit`.
+        The features and the labels, as for `fit`.
     {options}
+
+    Returns
+    -------
+    CrossValidation
+        The `error` with its `interval`, and the `confusion` matrix.
 
     Examples
     --------
+    Two classes that lie far apart are classified without error.
+
     >>> cross_validate([[0], [1], [2], [7], [8], [9]], list("aaabbb"), method="lda").error
     0.0
     """
@@ -131,7 +139,7 @@ def validate(training: Training, rows: Rows, options: FoldOptions) -> CrossValid
         interval=error_interval(error, effective_rows, options.confidence_level),
         confidence_level=options.confidence_level,
         effective_rows=effective_rows,
-        baseline=1 - float(training.counts.max()) / len(training),
+        baseline=training.baseline,
         classes=training.classes,
         confusion=confusion,
         class_errors=1 - np.diag(confusion) / training.counts,

@@ -88,6 +88,19 @@ def split_points(points: Any) -> tuple[Any, NDArray[Any] | None]:
     return points, None
 
 
+def plotted_points(
+    points: Any, own: Any, classes: Iterable[Label]
+) -> tuple[Any, Ints | None, list[Label]]:
+    """What a plot draws: `points`, or with None a result's `own`, or with False none.
+
+    Returns them, the code of each one's label, and `classes` followed by any other labels.
+    """
+    X, y = split_points(own if points is None else None if points is False else points)
+    labels = [] if y is None else y.tolist()
+    classes = list(dict.fromkeys([*classes, *label_order(labels)]))
+    return X, None if y is None else label_codes(labels, classes), classes
+
+
 def label_order(labels: Iterable[Label]) -> list[Label]:
     """The distinct labels, sorted: numbers, then text."""
     return sorted(set(labels), key=lambda x: (0, x, "") if isinstance(x, Real) else (1, 0, str(x)))

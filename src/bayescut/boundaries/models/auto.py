@@ -20,7 +20,13 @@ from bayescut.boundaries.models.mixture import Mixture
 from bayescut.boundaries.models.process import Process
 from bayescut.boundaries.models.summaries import FEWEST_ROWS
 from bayescut.boundaries.models.threads import one_thread
-from bayescut.boundaries.models.training import Belief, Components, MethodFit, Training, merge
+from bayescut.boundaries.models.training import (
+    ClassifierPosterior,
+    Components,
+    MethodFit,
+    Training,
+    merge,
+)
 from bayescut.boundaries.models.variational import Surfaces
 from bayescut.boundaries.models.warps import Warp
 from bayescut.core.progress import track
@@ -75,7 +81,7 @@ def auto(training: Training) -> MethodFit:
         settings["rows_fitted"] = len(fitted)
     thinning = training.counts / fitted.counts
     left_out = np.tensordot([share, 1 - share], _left_out(candidates), 1) * thinning
-    posterior = Belief(
+    posterior = ClassifierPosterior(
         partial(_sampler, candidates, share, np.log(thinning)),
         fitted,
         thinning[fitted.codes],
@@ -85,6 +91,7 @@ def auto(training: Training) -> MethodFit:
 
 
 def _search(training: Training) -> _Candidates:
+    """Fit every family of mixtures, and the processes, to raw and to transformed features."""
     is_narrow = len(training.features) <= _MIXTURE_FEATURES
     families = [family for family in _FAMILIES if family.size == 1 or is_narrow]
     warps = [warp for warp in (Warp.straight(training), Warp.bent(training)) if warp]
@@ -215,7 +222,7 @@ def _mixtures_share(candidates: _Candidates) -> float:
     # A few hundred labels say little, so the fit to the features (`lead`) counts too. The
     # numbers were chosen by simulation, on the shapes of the benchmarks.
     log_odds = 0.3 * (first - second) + 0.2 * np.clip(candidates.lead - 4.5, -10, 4)
-    share = float(1 + np.tanh(log_odds / 2)) / 2
+    share = float(scipy.special.expit(log_odds))
     return float(round(share)) if min(share, 1 - share) < _NEGLIGIBLE else share
 
 

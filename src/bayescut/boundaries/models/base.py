@@ -61,7 +61,7 @@ class Model(Result):
         """The Gaussian mixture that this model is. An `InputError` says why if it is none."""
 
     def decide(self, points: Floats) -> Ints:
-        """The index of the class called at each checked point."""
+        """The index of the class predicted at each checked point."""
         return np.asarray(self.log_scores(points).argmax(axis=1), dtype=np.int64)
 
     def posterior(self, points: Floats) -> Floats:
@@ -69,11 +69,33 @@ class Model(Result):
         return np.asarray(scipy.special.softmax(self.log_scores(points), axis=1))
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The label called for each row of `X`, an (n, features) array or a frame."""
+        """Classify points.
+
+        Parameters
+        ----------
+        X
+            An (n, features) array, or a data frame whose columns are found by name.
+
+        Returns
+        -------
+        numpy.ndarray
+            The predicted label of each row.
+        """
         return label_array(self.classes)[self.decide(as_points(X, self.features))]
 
     def predict_proba(self, X: Any) -> Floats:
-        """P(class | x) for each row of `X`, with a column for each of `classes`."""
+        """Find the probability of each class at some points.
+
+        Parameters
+        ----------
+        X
+            An (n, features) array, or a data frame whose columns are found by name.
+
+        Returns
+        -------
+        numpy.ndarray
+            P(class | x), with a row for each point and a column for each of `classes`.
+        """
         return self.posterior(as_points(X, self.features))
 
     @cached_property

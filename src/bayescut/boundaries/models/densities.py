@@ -37,8 +37,8 @@ def kde(training: Training) -> MethodFit:
     counts = np.zeros((len(model.codes), len(training.classes)), dtype=np.int64)
     counts[np.arange(len(counts)), model.codes] = np.rint(model.masses * len(training))
     kernels = Gaussians.of(model.means, model.covariances, np.ones(len(counts)), model.codes)
-    doubt = Reweighting(counts, partial(_reweighted_calls, kernels))
-    return MethodFit(model, doubt, {"bandwidth_factor": factor})
+    uncertainty = Reweighting(counts, partial(_reweighted_calls, kernels))
+    return MethodFit(model, uncertainty, {"bandwidth_factor": factor})
 
 
 def _reweighted_calls(kernels: Gaussians, counts: Floats, points: Floats) -> Ints:
@@ -54,7 +54,7 @@ def _reweighted_calls(kernels: Gaussians, counts: Floats, points: Floats) -> Int
 
 
 def _bandwidths(training: Training) -> Floats:
-    """Scott's rule for each class and feature, in standard units."""
+    """Scott's rule, sd * n^(-1 / (d + 4)), as (classes, features) and in standard units."""
     variances = np.array([np.diag(c) for c in class_covariances(training, diagonal=True)[0]])
     spreads = np.where(training.class_spreads > 0, training.class_spreads, np.sqrt(variances))
     shrink = training.counts[:, None] ** (-1 / (training.varies.sum() + 4))
@@ -78,6 +78,7 @@ def left_out_kernels(training: Training) -> Floats:
 
 
 def _best_factor(training: Training) -> float:
+    """The multiple of the bandwidths with the least leave-one-out Brier score."""
     scores = left_out_kernels(training)
     truth = np.eye(len(training.classes))[training.codes]
     brier = ((scipy.special.softmax(scores, axis=2) - truth) ** 2).mean(axis=(1, 2))

@@ -75,7 +75,9 @@ class Planes:
 def linear(training: Training) -> MethodFit:
     """Regress membership on the features, and divide where the fitted value f is 1/2.
 
-    The log odds are (f - 1/2) / s^2, with s^2 the residual variance.
+    Each pair of classes a and b has its own regression. With g the difference of their means and
+    m = n_a n_b / (n_a + n_b), the slopes solve (within scatter + m g g') slopes = m g. The log odds
+    are (f - 1/2) / s^2, with s^2 the residual variance.
     """
     means, within, counts = class_means(training), scatters(training), training.counts
     slopes = np.zeros((len(counts), *means.shape))

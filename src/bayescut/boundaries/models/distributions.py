@@ -28,10 +28,10 @@ _LANDMARKS = 512
 
 @dataclass(frozen=True, repr=False, eq=False, init=False)
 class Distributions(TrueModel):
-    """Classes with any known distributions, and the Bayes rule between them.
+    """A true model in which the classes have any distributions, with its Bayes rule.
 
-    The Bayes rule calls the class j with the least sum over c of costs[c, j] * prior_c * f_c(x).
-    Of equally good calls it makes the first. Where no class has any density, the priors decide.
+    The Bayes rule predicts the class j with the least sum over c of costs[c, j] * prior_c * f_c(x).
+    Of equally good classes it takes the first. Where no class has any density, the priors decide.
 
     Parameters
     ----------
@@ -50,6 +50,8 @@ class Distributions(TrueModel):
 
     Examples
     --------
+    Two t distributions with centres 0 and 2 are best cut at 1. The Bayes error is their tail there.
+
     >>> import bayescut as bc
     >>> from scipy import stats
     >>> model = bc.Distributions({"a": stats.t(3), "b": stats.t(3, loc=2)})
@@ -94,14 +96,15 @@ class Distributions(TrueModel):
 
     @cached_property
     def masses(self) -> Floats:
-        return np.array(list(self.priors.values()))
+        return self.class_priors
 
     @property
     def discrete(self) -> Bools:
         return np.array(self.laws[0].discrete)
 
     def log_scores(self, points: Floats) -> Floats:
-        logs = np.column_stack([law.log_density(points) for law in self.laws])
+        # Stored class by class, which makes the sums over classes several times faster.
+        logs = np.array([law.log_density(points) for law in self.laws]).T
         return np.asarray(logs + np.log(self.masses))
 
     def posterior(self, points: Floats) -> Floats:
@@ -121,6 +124,15 @@ class Distributions(TrueModel):
         return np.vstack([law.draw(n, random) for law, n in zip(self.laws, sizes, strict=True)])
 
     def scan(self, reach: float, count: int) -> Floats:
+        if (reach, count) not in self._scans:  # quantiles are slow, and each risk needs the same
+            self._scans[reach, count] = self._scan(reach, count)
+        return self._scans[reach, count].copy()
+
+    @cached_property
+    def _scans(self) -> dict[tuple[float, int], Floats]:
+        return {}
+
+    def _scan(self, reach: float, count: int) -> Floats:
         ticks = np.linspace(-reach, reach, max(count // 2 // len(self.laws), 256) | 1)
         nodes = np.unique(
             np.concatenate([law.scan(scipy.special.ndtr(ticks)) for law in self.laws])

@@ -20,6 +20,8 @@ _SETTLED = 1e-3  # the gain in log-likelihood, for each row, at which EM stops
 
 
 class EmFit(NamedTuple):
+    """A mixture, and its BIC: parameters * log(rows) - 2 * log-likelihood."""
+
     components: Components
     bic: float
 

@@ -30,7 +30,7 @@ class Recipe:
 
 @documented(Recipe)
 def esl_mixture(rng: Seed = 0, *, classes: int = 2, **options: Any) -> Mixture:
-    """Draw a mixture by the book's recipe.
+    """Draw a random Gaussian mixture, as The Elements of Statistical Learning does.
 
     The blue centres come from N((1, 0), I) and the orange ones from N((0, 1), I). A point picks
     one of its class's centres at random and adds N(0, variance * I).
@@ -40,9 +40,14 @@ def esl_mixture(rng: Seed = 0, *, classes: int = 2, **options: Any) -> Mixture:
     rng
         The seed.
     classes
-        Past two, the classes are numbered from 1, and their centres are drawn around the corners
-        of a regular polygon whose neighbours are as far apart as (1, 0) and (0, 1).
+        The number of classes. More than two are numbered from 1, and their centres are drawn around
+        the corners of a regular polygon whose neighbours are as far apart as (1, 0) and (0, 1).
     {options}
+
+    Returns
+    -------
+    Mixture
+        The true model. Its `sample` draws points from it.
 
     References
     ----------
@@ -50,6 +55,8 @@ def esl_mixture(rng: Seed = 0, *, classes: int = 2, **options: Any) -> Mixture:
 
     Examples
     --------
+    By default there are two classes, with ten centres each.
+
     >>> model = esl_mixture(rng=1)
     >>> model.classes, model.means.shape
     (('blue', 'orange'), (20, 2))

@@ -30,7 +30,7 @@ _SCORERS: dict[str, Any] = {"mixture": load_mixture} | {
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Fitted(Model):
-    """What `bayescut.fit` returns.
+    """A classifier that was fitted to data, as `fit` returns it.
 
     Attributes
     ----------
@@ -38,14 +38,16 @@ class Fitted(Model):
         The method's name.
     settings
         What the method chose or was given, such as `k`.
+    classes, features, outcome
+        The labels, the features' names, and the name of the labels' column.
     counts
-        The rows of each of `classes`. Their shares are the priors.
+        The number of rows in each of `classes`. Their proportions are the priors.
     ranges
-        The low and high of each feature, rounded outwards, less extreme outliers.
+        The low and high of each feature, rounded outwards and without extreme outliers.
     medians
         The median of each feature, as the mean of its five or six middle values.
     rows
-        The account of every row.
+        How many rows were read and used, and why any were left out.
     notes
         How the input was understood, and what was regularised.
     """

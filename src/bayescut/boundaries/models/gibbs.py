@@ -54,7 +54,17 @@ class MixturePosterior:
 
 
 class _State:
-    """Every component given its rows. Arrays start with the axes (class, chain, component)."""
+    """Every component given its rows. Arrays start with the axes (class, chain, component).
+
+    `moments` ends in the sum of u u' over a component's n rows, for u = (1, x). With m the class's
+    mean, the normal-inverse-Wishart update is
+
+        strength = n + kappa,    mean = (sum x + kappa m) / strength,
+        scatter = sum x x' + kappa m m' - strength mean mean'.
+
+    The predictive density is taken as normal, with the covariance times 1 + 1 / strength. `floor`
+    is each feature's least variance.
+    """
 
     def __init__(
         self, moments: Floats, kappa: Floats, family: MixtureFamily, floor: Floats
@@ -108,7 +118,12 @@ class _State:
         return terms
 
     def _left_out(self, code: int, own: Ints, squares: Floats) -> Floats:
-        """Each row's term for its own component, by the formula of Sherman and Morrison."""
+        """Each row's term for its own component, by the formula of Sherman and Morrison.
+
+        Let q be the row's squared Mahalanobis distance, r = strength / (strength - 1), and h the
+        `leverage`. Without the row, the covariance's determinant is (1 - h r q) / (1 - h)^d times
+        as large, and the squared distance under the predictive one is r (1 - h) q / (1 - h r q).
+        """
         is_used, d = self.counts[code] > 0, self.means.shape[-1]
         strength, leverage = self.strength[code] + ~is_used, self.leverage[code]
         ratio = strength / (strength - 1)
@@ -119,6 +134,7 @@ class _State:
         return np.asarray(peak.take(own) - (np.log(remains) + distance) / 2)
 
     def draw_kappa(self, random: np.random.Generator) -> Floats:
+        """Each chain's kappa from its gamma conditional, given how far the used means scatter."""
         is_used, d = self.counts > 0, self.means.shape[-1]
         spread = ((self.scatter_of_means + d / self.strength) * is_used).sum((0, 2))
         shape = 1 + d * is_used.sum((0, 2)) / 2
@@ -201,6 +217,7 @@ def sample(training: Training, family: MixtureFamily, chains: int, sweeps: int) 
         kappa = state.draw_kappa(shared)
 
     left_out = _log_densities(draws, RowProducts(x))
+    # In a row's own class, its density from the other rows is the harmonic mean over the draws.
     totals = training.counts + size * family.concentration
     harmonic = np.log(chains * math.ceil(sweeps / 2) / (totals - 1))[training.codes] - log_inverses
     left_out[np.arange(len(x)), training.codes] = harmonic

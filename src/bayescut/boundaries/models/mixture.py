@@ -25,32 +25,33 @@ from bayescut.core.types import Floats, Ints, Label
 
 @dataclass(frozen=True, repr=False, eq=False, init=False)
 class Mixture(TrueModel):
-    """Classes with known densities, and the Bayes rule between them.
+    """A true model in which each class is a mixture of Gaussians, with its Bayes rule.
 
-    Class c has the density f_c(x) = sum of weight * N(x; mean, covariance) over its components.
-    The Bayes rule calls the class j with the least sum over c of costs[c, j] * prior_c * f_c(x):
-    with no costs, the most probable class.
+    Class c has the density f_c(x), the sum of weight * N(x; mean, covariance) over its components.
+    The Bayes rule predicts the class j with the least sum over c of costs[c, j] * prior_c * f_c(x).
+    Without costs, that is the most probable class.
 
     Parameters
     ----------
     means
-        A row a component. With one feature, a flat list will do.
+        A row for each component. With one feature, a flat list will do.
     covariances
-        One variance, a variance a component, one (d, d) matrix, or (components, d, d).
+        One variance for all; a variance for each component; one (features, features) matrix for
+        all; or such a matrix for each component.
     labels
-        The class of each component. `classes` holds them sorted.
+        The class of each component. The attribute `classes` holds the distinct ones, sorted.
     weights
-        Each component's share of its class, scaled to add up to 1 there. Equal by default.
+        Each component's weight within its class, scaled to add up to 1 there. Equal by default.
     priors
-        `{label: probability}`. Equal by default.
+        The probability of each class, as `{label: probability}`. Equal by default.
     costs
-        A matrix with a row for each true class and a column for each call, in the order of
-        `classes`; or `{(true, called): cost}`, where other mistakes cost 1.
+        A matrix with a row for each true class and a column for each predicted class, in the order
+        of `classes`; or `{(true, predicted): cost}`, where other mistakes cost 1.
     features
         The features' names. By default x1, x2, ...
     fitted
-        Whether the densities were estimated from rows. Errors computed under them are then
-        called the fitted model's own.
+        Whether the densities were estimated from data. An error that is computed under them is
+        then described as the fitted model's own, and not as the true one.
 
     References
     ----------
@@ -58,6 +59,8 @@ class Mixture(TrueModel):
 
     Examples
     --------
+    With one round Gaussian for each class, a point goes to the class with the nearer mean.
+
     >>> model = Mixture([[1, 0], [0, 1]], 0.2, ["blue", "orange"])
     >>> model.predict([[20, 19], [0, 3]]).tolist()
     ['blue', 'orange']
@@ -110,8 +113,7 @@ class Mixture(TrueModel):
     @cached_property
     def masses(self) -> Floats:
         """Each component's share of all points: its weight times its class's prior."""
-        priors: Floats = np.array(list(self.priors.values()))[self.codes]
-        return self.weights * priors
+        return np.asarray(self.weights * self.class_priors[self.codes])
 
     @cached_property
     def _densities(self) -> Gaussians:

@@ -26,21 +26,23 @@ _CHOICES = (1, 3, 5, 7, 11, 15, 21, 31, 45, 65, 95, 141, 201)
 
 @dataclass(frozen=True)
 class Knn:
-    """The nearest-neighbour method, with its options.
+    """The k-nearest-neighbour classifier with its options, to give to `fit` as `method`.
 
-    Rows that tie for the last places share them, so row order decides nothing. A tied vote goes
-    to the class of the nearest row.
+    Rows that tie for the last places share them, so the order of the rows decides nothing. A tied
+    vote goes to the class of the nearest row.
 
     Parameters
     ----------
     k
-        How many neighbours vote. By default, the number with the best leave-one-out Brier score.
+        The number of neighbours. By default, the one with the best leave-one-out Brier score.
     standardize
-        Divide each feature by its standard deviation. Turn this off only where all features have
-        one unit, as in the book's figures.
+        Divide each feature by its standard deviation. Turn this off only where all the features
+        have the same unit.
 
     Examples
     --------
+    Two of the three rows nearest to 7 are of class b.
+
     >>> import bayescut as bc
     >>> model = bc.fit([[0], [1], [2], [8], [9]], list("aaabb"), method=bc.Knn(3))
     >>> model.predict_proba([[7]]).round(2).tolist()
@@ -61,8 +63,8 @@ class Knn:
         model = self._store(training, k)
         if k <= _MANY:
             return MethodFit(model, partial(self._store, k=k), settings)
-        doubt = Reweighting(model.counts.astype(np.int64), model.reweighted_calls)
-        return MethodFit(model, doubt, settings)
+        uncertainty = Reweighting(model.counts.astype(np.int64), model.reweighted_calls)
+        return MethodFit(model, uncertainty, settings)
 
     def _store(self, training: Training, k: int) -> "Neighbours":
         # Equal rows lie together, and are stored once.
@@ -224,6 +226,7 @@ class Neighbours:
 
 
 def _best_k(model: Neighbours, training: Training) -> int:
+    """The number of neighbours with the least leave-one-out Brier score."""
     ks = np.array([k for k in _CHOICES if k <= len(training) // 2])
     rows = np.sort(np.random.default_rng(0).permutation(len(training))[:_JUDGED_ROWS])
     truth = np.eye(len(training.classes))[training.codes[rows]]

@@ -13,10 +13,11 @@ from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
+import scipy
 
 from bayescut.boundaries.models.arrays import entry
 from bayescut.boundaries.models.gaussians import normalised
-from bayescut.boundaries.models.summaries import stand_ins
+from bayescut.boundaries.models.summaries import synthetic_points
 from bayescut.boundaries.models.training import Training
 from bayescut.core.blocks import blocks
 from bayescut.core.types import Floats
@@ -87,7 +88,7 @@ class Process:
         return np.vstack([b @ self.mixing for b in self.surface.basis(x)])
 
     def precisions(self, training: Training) -> Floats:
-        """The prior precision of each weight."""
+        """The prior precision of each weight: the constant's, the powers', and the kernels'."""
         centres = len(self.surface.centres)
         powers = (1 if centres else self.amplitude**2) * 2 / max(training.varies.sum(), 2)
         variances = [25 + powers, powers, self.amplitude**2]
@@ -101,11 +102,13 @@ def _within_reach(training: Training, quadratic: bool) -> Floats:
 
 
 def _powers(x: Floats, quadratic: bool) -> Floats:
+    """The columns 1 and x; and if `quadratic`, x_i^2 / 2 and x_i x_j / sqrt(2) for i < j."""
     i, j = np.triu_indices(x.shape[1] if quadratic else 0)
     return np.column_stack([np.ones(len(x)), x, x[:, i] * x[:, j] / np.where(i == j, 2, 2**0.5)])
 
 
 def _kernel(a: Floats, b: Floats) -> Floats:
+    """The squared-exponential kernel exp(-|a - b|^2 / 2), as (rows of a, rows of b)."""
     exponents = a @ b.T
     exponents -= (a**2).sum(axis=1)[:, None] / 2
     exponents -= (b**2).sum(axis=1) / 2
@@ -113,6 +116,7 @@ def _kernel(a: Floats, b: Floats) -> Floats:
 
 
 def _log_posterior(log_odds: Floats) -> Floats:
+    """Each class's log odds against the rest, as log probabilities that are scaled to sum to 1."""
     if log_odds.shape[1] == 1:
         log_odds = np.column_stack([-log_odds, log_odds])
     return normalised(-np.logaddexp(0, -log_odds))
@@ -121,7 +125,7 @@ def _log_posterior(log_odds: Floats) -> Floats:
 def search(training: Training) -> list[Process]:
     """A plane, a quadratic and surfaces of each plausible length, on values free of units."""
     d, unit = len(training.features), _usual_lengths(training)
-    tune = partial(_tune, training, stand_ins(training.values))
+    tune = partial(_tune, training, synthetic_points(training.values))
     found = [tune(unit, 4.0)]
     for factor in (2**-0.5, 2**0.5):
         last = found[0]
@@ -148,7 +152,9 @@ def search(training: Training) -> list[Process]:
 
 def evidence(training: Training) -> float:
     """The log evidence of a surface of the usual length, by which sets of features are compared."""
-    return _tune(training, stand_ins(training.values), _usual_lengths(training), 4.0).evidence
+    return _tune(
+        training, synthetic_points(training.values), _usual_lengths(training), 4.0
+    ).evidence
 
 
 def _usual_lengths(training: Training) -> Floats:
@@ -185,7 +191,11 @@ def _tune(
 
 
 def _factorise(x: Floats, most: int) -> tuple[Floats, list[int]]:
-    """R with R' R close to the kernel matrix, and the points that it reproduces exactly."""
+    """R with R' R close to the kernel matrix, and the points that it reproduces exactly.
+
+    This is Cholesky's factorisation, with each pivot drawn in proportion to the variance that the
+    earlier ones leave unexplained. R is (pivots, points), and there are at `most` so many pivots.
+    """
     factor, residual = np.empty((min(most, len(x)), len(x))), np.ones(len(x))
     pivots: list[int] = []
     columns = np.ascontiguousarray(x.T)
@@ -221,7 +231,17 @@ def _fit(start: Process, design: Floats, training: Training) -> Process:
 def _laplace(
     design: Floats, target: Floats, precisions: Floats, weights: Floats
 ) -> tuple[Floats, Floats, float]:
-    """The mode by Newton's method, the leave-one-out log odds, and the log evidence."""
+    """The posterior mode by Newton's method, the leave-one-out log odds, and the log evidence.
+
+    This is logistic regression of the 0/1 `target` on the (rows, functions) `design` Z, with
+    independent normal priors of the given `precisions` on the weights w. With p the fitted
+    probabilities and W = p (1 - p), the Hessian is H = Z' diag(W) Z + diag(precisions). Then
+
+        log evidence = log likelihood - sum(precisions w^2) / 2 + log(prod(precisions) / det H) / 2.
+
+    A row's log odds f has the posterior variance v = z' inv(H) z. One Newton step without that row
+    moves it to f - v (target - p) / (1 - W v).
+    """
 
     def objective(w: Floats) -> float:
         log_likelihood = -np.logaddexp(0, (1 - 2 * target) * (design @ w)).sum()
@@ -230,7 +250,7 @@ def _laplace(
     log_posterior = objective(weights)
     for _ in range(50):
         log_odds = design @ weights
-        p = (1 + np.tanh(log_odds / 2)) / 2  # the logistic function
+        p = scipy.special.expit(log_odds)
         curvature = p * (1 - p)
         scaled = design * np.sqrt(curvature)[:, None]
         hessian = scaled.T @ scaled + np.diag(precisions)

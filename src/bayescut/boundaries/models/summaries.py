@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from bayescut.core.types import Floats
 
 FEWEST_ROWS = 5  # that any saved place is the mean of
-_STAND_INS = 600
-_SCATTER = 1.5  # times the spread within groups, so that the stand-ins reach past the rows
+_SYNTHETIC_POINTS = 600
+_SCATTER = 1.5  # times the spread within groups, so that the synthetic points reach past the rows
 _LEAST_SCATTER = 0.1  # for groups of equal rows
 
 
@@ -24,7 +24,7 @@ def shared_quantiles(column: Floats, levels: ArrayLike) -> Floats:
     return np.asarray(least[..., 0] + (runs - least).mean(axis=(0, -1)))
 
 
-def stand_ins(x: Floats) -> Floats:
+def synthetic_points(x: Floats) -> Floats:
     """Made-up points that lie where the rows of `x` do. The values must be free of units.
 
     They are drawn around the means of groups of near rows, with the covariance pooled within the
@@ -36,8 +36,10 @@ def stand_ins(x: Floats) -> Floats:
     residuals = np.vstack([rows - mean for rows, mean in zip(groups, means, strict=True)])
     variances, axes = np.linalg.eigh(residuals.T @ residuals / len(x))
     root = axes * np.sqrt(_SCATTER**2 * variances + _LEAST_SCATTER**2) @ axes.T
-    noise = np.random.default_rng(0).standard_normal((_STAND_INS, x.shape[1]))
-    return np.asarray(means[np.arange(_STAND_INS) % len(means)] + noise @ root * x.any(axis=0))
+    noise = np.random.default_rng(0).standard_normal((_SYNTHETIC_POINTS, x.shape[1]))
+    return np.asarray(
+        means[np.arange(_SYNTHETIC_POINTS) % len(means)] + noise @ root * x.any(axis=0)
+    )
 
 
 def _groups(x: Floats) -> Iterator[Floats]:

@@ -18,7 +18,10 @@ Ensemble: TypeAlias = Callable[[Floats], Ints]  # the calls of some models, as (
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """Rows in an order that their values alone decide. Every class has at least one."""
+    """The training rows, sorted by their values so that their given order decides nothing.
+
+    `values` is (rows, features), and `codes` indexes `classes`. Every class has at least one row.
+    """
 
     values: Floats
     codes: Ints
@@ -61,6 +64,11 @@ class Training:
     @cached_property
     def counts(self) -> Ints:
         return np.bincount(self.codes)
+
+    @property
+    def baseline(self) -> float:
+        """The error of always predicting the largest class."""
+        return 1 - float(self.counts.max()) / len(self)
 
     @cached_property
     def varies(self) -> Bools:
@@ -216,8 +224,8 @@ class Reweighting:
 
 
 @dataclass(frozen=True, eq=False)
-class Belief:
-    """What a Bayesian method believes of the true classifier.
+class ClassifierPosterior:
+    """A Bayesian method's posterior distribution over classifiers.
 
     `left_out` has the probability of each class at each of the `rows` that were fitted, from the
     other rows. Each row stands for `weights` of the table's, as large classes may be thinned.
@@ -236,14 +244,14 @@ class Belief:
 
 @dataclass(frozen=True, eq=False)
 class MethodFit:
-    """A method's answer, and the `doubt` in it.
+    """A fitted classifier, and what the band needs to show its `uncertainty`.
 
     That is its posterior, a way to reweight its rows, or else a function that repeats the fit on
     other rows and keeps the `settings` that it chose.
     """
 
     scorer: Scorer
-    doubt: Belief | Reweighting | Callable[[Training], Scorer]
+    uncertainty: ClassifierPosterior | Reweighting | Callable[[Training], Scorer]
     settings: Mapping[str, Any] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
 

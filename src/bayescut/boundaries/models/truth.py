@@ -75,16 +75,20 @@ class TrueModel(Model):
         """Which features take only whole numbers."""
         return np.zeros(len(self.features), dtype=bool)
 
+    @property
+    def class_priors(self) -> Floats:
+        """The `priors` as an array, in the order of `classes`."""
+        return np.array(list(self.priors.values()))
+
     @cached_property
     def losses(self) -> Floats:
         """The costs, or with none given, 1 for every mistake."""
         return 1 - np.eye(len(self.classes)) if self.costs is None else self.costs
 
     @property
-    def blind_risk(self) -> float:
-        """The scale of its risks: that of the best call that ignores the features, if above 0."""
-        priors = np.array(list(self.priors.values()))
-        return float((priors @ self.losses).min() or self.losses.max())
+    def baseline_risk(self) -> float:
+        """The risk of the best constant prediction, or if that is 0 the greatest cost."""
+        return float((self.class_priors @ self.losses).min() or self.losses.max())
 
     def risk_name(self, is_least: bool) -> str:
         """What the risk of the Bayes rule, or of another, is called under this model."""
@@ -101,10 +105,22 @@ class TrueModel(Model):
     def sample(
         self, n: int, *, balanced: bool = False, rng: Seed = None
     ) -> tuple[Floats, NDArray[Any]]:
-        """Draw `n` times as many points as there are classes, shared out by the priors.
+        """Draw labelled points from the model.
 
-        With `balanced`, each class gets `n`, whatever the priors. Every call draws new points
-        unless `rng` is a seed. Returns the points and their labels, class by class.
+        Parameters
+        ----------
+        n
+            The average number of points in a class. The priors divide the total between classes.
+        balanced
+            Give each class exactly `n` points, whatever the priors.
+        rng
+            The seed. Without one, every call draws new points.
+
+        Returns
+        -------
+        tuple
+            The points, as an array with a column for each feature, and their labels. They come
+            class by class.
         """
         n = whole_number("n", n, 1, MAX_SAMPLE // len(self.classes))
         random = np.random.default_rng(as_seed(rng))
@@ -114,7 +130,7 @@ class TrueModel(Model):
     def _sizes(self, n: int, random: np.random.Generator) -> list[int]:
         """Each class's expected count, rounded up or down at random so that its mean is exact."""
         total = n * len(self.classes)
-        ends = np.floor(total * np.cumsum(list(self.priors.values()))[:-1] + random.random())
+        ends = np.floor(total * self.class_priors.cumsum()[:-1] + random.random())
         return [int(size) for size in np.diff([0, *ends, total])]
 
     def _tables(self, heading: str, cells: Iterable[str]) -> list[str | Table]:

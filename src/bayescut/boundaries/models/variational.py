@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy
 
 from bayescut.boundaries.models.process import Process, Surface
 from bayescut.boundaries.models.training import Training
@@ -54,7 +55,7 @@ def _gaussian(
     for count in range(_MOST_STEPS):
         # For f ~ N(m, v), the mean of logistic(f) is near logistic(m / sqrt(1 + pi v / 8)).
         shrink = 1 / np.sqrt(1 + np.pi * variances / 8)
-        p = (1 + np.tanh(shrink * (design @ mean) / 2)) / 2
+        p = scipy.special.expit(shrink * (design @ mean))
         newest = shrink * p * (1 - p)
         curvature = newest if curvature is None else curvature + _DAMPING * (newest - curvature)
         scaled = design * np.sqrt(curvature)[:, None]

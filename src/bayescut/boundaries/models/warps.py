@@ -35,14 +35,14 @@ class Warp:
 
     @classmethod
     def straight(cls, training: Training) -> "Warp":
-        """Units of the spread within classes."""
+        """The linear map, to units of the spread within classes."""
         ones = np.ones(len(training.features))
         gain = _STRAIGHT * ones * training.varies  # a constant feature stays at zero
         return cls(training.centre, _STRAIGHT * training.pooled_spread, 0 * ones, gain)
 
     @classmethod
     def bent(cls, training: Training) -> "Warp | None":
-        """The bends that make the classes most nearly Gaussian, if any is worth making."""
+        """The transformation that makes the classes most nearly Gaussian. None if it is linear."""
         origin, width, shift, gain = map(np.copy, vars(cls.straight(training)).values())
         pilot = training.capped(_SEARCHED_ROWS)
         bends = {j: _best_bend(pilot, j) for j in np.flatnonzero(pilot.varies).tolist()}

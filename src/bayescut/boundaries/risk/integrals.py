@@ -14,7 +14,7 @@ import scipy
 
 from bayescut.boundaries.models.gaussians import Gaussians, exp, standardise
 from bayescut.boundaries.risk.sampling import to_accuracy
-from bayescut.boundaries.tracing.arcs import Arc
+from bayescut.boundaries.tracing.arcs import FRAME, Arc
 from bayescut.boundaries.tracing.classifiers import Classifier
 from bayescut.boundaries.tracing.line import changes, masses_between
 from bayescut.boundaries.tracing.matching import columns
@@ -135,7 +135,7 @@ def over_boundary(edge: Boundary, model: Mixture) -> Integral:
     costs = masses[:, None] * model.losses[codes]
     each = _over_polygons(rings, terms, costs)
     bound = _tracing_error(curves, edge.tolerance, terms, costs) if curves else 0.0
-    window = [Arc(np.array([0, 1, 1 + 1j, 1j, 0]), 0, OUTSIDE)]
+    window = [Arc(FRAME, 0, OUTSIDE)]
     outside = 1 - _over_polygons(window, terms, masses[:, None]).sum()
     # An island is missed only between the points that the search starts from. One is allowed for.
     island = np.exp(terms.log_sums(terms.means)).sum(axis=1).max() / len(SCATTER)

@@ -16,7 +16,7 @@ from bayescut.boundaries.models.arrays import label_codes
 from bayescut.boundaries.models.neighbours import Knn
 from bayescut.boundaries.models.truth import TrueModel
 from bayescut.boundaries.risk.lesson import draw_rows
-from bayescut.boundaries.risk.risk import Risk, known, quick_floor, risk
+from bayescut.boundaries.risk.risk import Risk, as_true_model, risk, rough_bayes_error
 from bayescut.boundaries.tracing.estimators import kind_of
 from bayescut.core.errors import Argument, InputError, between, listing, whole_number
 from bayescut.core.limits import MAX_DRAWS, MAX_SAMPLE
@@ -40,20 +40,20 @@ class LearningOptions:
 
     sizes: Any = option(
         None,
-        "The numbers of rows, of all classes together. By default six, doubling from 10 a class, "
-        "less any first ones that are too few for a classifier. Each class gets its prior's "
-        "share, rounded, and at least 2.",
+        "The sizes of the training sets, counting all classes together. By default there are six, "
+        "doubling from 10 rows in each class, less any that are too small for a classifier. The "
+        "priors divide the rows between the classes, and each class gets at least 2.",
     )
     repeats: int = option(20, "How many training sets are drawn at each size.")
     band: float = option(
         0.8,
-        "The share of the training sets whose risks the band holds. With too few repeats for it, "
-        "the band is their range, and the result states the share that this holds.",
+        "The proportion of the training sets whose risks the band holds. With too few repeats for "
+        "it, the band is their range, and the result states the proportion that this holds.",
     )
     accuracy: float | None = option(
         None,
-        "The most error in each training set's risk. By default 1% of the risk of the best "
-        "constant call. These errors are independent, so a mean's is far smaller.",
+        "The numerical error allowed in each training set's risk. By default 1% of the risk of the "
+        "best constant prediction. These errors are independent, so a mean's is far smaller.",
     )
     rng: Seed = option(0, "The seed.")
     n_jobs: int | None = option(None, "How many fits run at once; -1 for one on each core.")
@@ -61,14 +61,23 @@ class LearningOptions:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class LearningCurve(Result):
-    """Each classifier's true risk at each of `sizes`, above the `bayes_error`.
+    """Classifiers' true risks against the size of the training set, from `learning_curve`.
 
     Attributes
     ----------
+    sizes
+        The numbers of training rows.
     risks
-        By name, as (sizes, repeats). All the classifiers were fitted to the same training sets.
+        For each classifier's name, an array of (sizes, repeats). All the classifiers were fitted to
+        the same training sets.
+    bayes_error
+        The least risk that any classifier can have.
+    band
+        The proportion of training sets whose risks lie within `bands`.
     error
-        The most error in integrating any one of those risks.
+        The greatest numerical error in any one of the risks.
+    seed
+        The seed that gives this result again.
     """
 
     sizes: Ints
@@ -85,7 +94,7 @@ class LearningCurve(Result):
     @property
     def measure(self) -> str:
         """What the risks are called: under a fitted model they are not the true ones."""
-        return "risk under the fit" if self.bayes_error.fitted else "true risk"
+        return self.bayes_error.measure
 
     @property
     def means(self) -> dict[str, Floats]:
@@ -145,20 +154,30 @@ class LearningCurve(Result):
 
 @documented(LearningOptions)
 def learning_curve(classifier: Any, model: TrueModel, **options: Any) -> LearningCurve:
-    """Fit classifiers to ever more rows from a true model, and integrate their risks under it.
+    """Find how the true risk of classifiers falls as their training sets grow.
+
+    At each size, training sets are drawn from a known model. Every classifier is fitted to each of
+    them, and its risk is integrated under the model.
 
     Parameters
     ----------
     classifier
         A method of `fit`, such as "lda" or `Knn(15)`; a scikit-learn estimator, which is copied;
-        or a function of `(X, y)` that returns anything that `risk` takes. For several, a list or
-        `{name: classifier}`. A regressor is fitted to 0 and 1.
+        or a function of `(X, y)` that returns anything that `risk` takes. For several, give a list
+        or `{name: classifier}`. A regressor is fitted to 0 and 1.
     model
-        The truth.
+        The true model: a `Mixture` or `Distributions`.
     {options}
+
+    Returns
+    -------
+    LearningCurve
+        The `risks` at each of the `sizes`, with their `means` and the model's `bayes_error`.
 
     Examples
     --------
+    With 200 rows, linear discriminant analysis has all but reached the Bayes error.
+
     >>> from bayescut import Mixture
     >>> model = Mixture([[0, 0], [2, 0]], 1, ["a", "b"])
     >>> curve = learning_curve(["lda", "qda"], model, sizes=[10, 200], repeats=5)
@@ -166,12 +185,12 @@ def learning_curve(classifier: Any, model: TrueModel, **options: Any) -> Learnin
     (0.16, 0.16)
     """
     [chosen] = sort_options(options, LearningOptions)
-    model, learners, seed = known(model), _learners(classifier), as_seed(chosen.rng)
+    model, learners, seed = as_true_model(model), _learners(classifier), as_seed(chosen.rng)
     sizes = _sizes(chosen.sizes, len(model.classes))
     repeats = whole_number("repeats", chosen.repeats, 2, MAX_DRAWS)
     # The range of n risks holds a new one with the probability (n - 1) / (n + 1).
     band = min(between("band", chosen.band, 0, 1), (repeats - 1) / (repeats + 1))
-    accuracy = model.blind_risk / 100 if chosen.accuracy is None else chosen.accuracy
+    accuracy = model.baseline_risk / 100 if chosen.accuracy is None else chosen.accuracy
     between("accuracy", accuracy)
     job = partial(_risks, learners, model, accuracy)
     if chosen.sizes is None:
@@ -181,7 +200,7 @@ def learning_curve(classifier: Any, model: TrueModel, **options: Any) -> Learnin
     found = np.array([*map_blocks(job, jobs, n_jobs=chosen.n_jobs, description="Fitting")])
     values = found[:, :, 0].T.reshape(len(learners), len(sizes), repeats)
     risks, error = dict(zip(learners, values, strict=True)), float(found[:, :, 1].max())
-    return LearningCurve(np.array(sizes), risks, quick_floor(model), band, error, seed)
+    return LearningCurve(np.array(sizes), risks, rough_bayes_error(model), band, error, seed)
 
 
 def _learners(given: Any) -> dict[str, Any]:

@@ -20,10 +20,10 @@ from bayescut.boundaries.models.base import Model
 from bayescut.boundaries.models.neighbours import Knn
 from bayescut.boundaries.models.truth import TrueModel
 from bayescut.boundaries.risk.integrals import over_boundary
-from bayescut.boundaries.risk.risk import Risk, known, quick_floor, risk
+from bayescut.boundaries.risk.risk import Risk, as_true_model, risk, rough_bayes_error
 from bayescut.boundaries.risk.sampling import to_accuracy
 from bayescut.boundaries.tracing.boundary import boundary
-from bayescut.boundaries.tracing.classifiers import gaussian
+from bayescut.boundaries.tracing.classifiers import mixture_of
 from bayescut.boundaries.tracing.curves import Boundary
 from bayescut.core.errors import Argument, InputError, listing, whole_number
 from bayescut.core.limits import MAX_SAMPLE
@@ -64,7 +64,18 @@ class ErrorByK:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Lesson(Result):
-    """The Bayes rule, then least squares, 1-NN, 15-NN and auto; and the error against k."""
+    """Four classifiers compared with the Bayes rule, as `lesson` returns them.
+
+    Attributes
+    ----------
+    contenders
+        The Bayes rule, least squares, 1-NN, 15-NN and auto. Each has a `name`, a
+        `training_error`, a `risk` and a `boundary`.
+    by_k
+        For several numbers `k` of nearest neighbours, the `training_error` and the `risk`.
+    seed
+        The seed that gives this result again.
+    """
 
     contenders: tuple[Contender, ...]
     by_k: ErrorByK
@@ -78,7 +89,7 @@ class Lesson(Result):
     @property
     def measure(self) -> str:
         """What the risks are called: under a fitted model they are not the true ones."""
-        return "risk under the fit" if self.bayes.risk.fitted else "true risk"
+        return self.bayes.risk.measure
 
     def summary(self) -> Summary:
         best, floor = self.by_k.risk.argmin(), self.bayes.risk
@@ -111,16 +122,25 @@ class Lesson(Result):
 
 
 def lesson(model: TrueModel, points: Any = 100, *, rng: Seed = None) -> Lesson:
-    """Fit least squares, 1-NN, 15-NN and auto, and set them beside the Bayes rule.
+    """Compare four classifiers with the Bayes rule, by training error and by true risk.
+
+    Least squares, 1-nearest-neighbour, 15-nearest-neighbour and the default method of `fit` are
+    fitted to the same points. The comparison shows how optimistic a training error can be.
 
     Parameters
     ----------
     model
         The true model. With more than two features, every panel shows the same plane.
     points
-        The training points as `(X, y)`, or how many to draw: this many a class, on average.
+        The training points as `(X, y)`, or the average number to draw from each class.
     rng
-        The seed. Without one, drawn points are new in every call; `seed` gives them again.
+        The seed. Without one, new points are drawn in every call, and the result's `seed` gives
+        them again.
+
+    Returns
+    -------
+    Lesson
+        Each classifier's errors and boundary. Its `plot` draws them side by side.
 
     References
     ----------
@@ -128,6 +148,8 @@ def lesson(model: TrueModel, points: Any = 100, *, rng: Seed = None) -> Lesson:
 
     Examples
     --------
+    The nearest neighbour makes no error on its own training points.
+
     >>> from bayescut import Mixture
     >>> taught = lesson(Mixture([[0, 0], [3, 0]], 1, ["a", "b"]), 10, rng=0)
     >>> [(c.name, c.training_error) for c in taught.contenders][2]
@@ -135,7 +157,7 @@ def lesson(model: TrueModel, points: Any = 100, *, rng: Seed = None) -> Lesson:
     """
     # Given points leave only integration to the seed, and that should not vary between calls.
     is_fixed = rng is None and not isinstance(points, Integral)
-    model, seed = known(model), as_seed(0 if is_fixed else rng)
+    model, seed = as_true_model(model), as_seed(0 if is_fixed else rng)
     X, y = training_points(model, points, seed)
     if len(X) < 15:
         raise InputError(f"The lesson's 15 neighbours need at least 15 points, not {len(X)}.")
@@ -153,7 +175,7 @@ def lesson(model: TrueModel, points: Any = 100, *, rng: Seed = None) -> Lesson:
     def training_error(classifier: Model) -> float:
         return float(model.losses[truth, _codes(model, classifier.predict(X))].mean())
 
-    contenders = [Contender("Bayes rule", training_error(model), quick_floor(model), edge)]
+    contenders = [Contender("Bayes rule", training_error(model), rough_bayes_error(model), edge)]
     fitted = {}
     for name, method in track(methods.items(), len(methods), "Fitting the classifiers"):
         fitted[name] = own = fit(dict(zip(model.features, X.T, strict=True)), y, method=method)
@@ -169,7 +191,7 @@ def lesson(model: TrueModel, points: Any = 100, *, rng: Seed = None) -> Lesson:
 def _true_risk(classifier: Model, edge: Any, model: TrueModel, seed: int) -> Risk:
     """The risk over the regions that are drawn, where that is accurate enough."""
     accuracy = _ACCURACY * model.losses.max()
-    if len(model.features) == 2 and (mixture := gaussian(model)):
+    if len(model.features) == 2 and (mixture := mixture_of(model)):
         parts, error = over_boundary(edge, mixture)
         if error <= accuracy:
             return Risk.of(parts, error, model, model.risk_name(False), "quadrature")
@@ -192,7 +214,7 @@ def draw_rows(
     model: TrueModel, total: int, seed: int, fewest: int = 1
 ) -> tuple[Floats, NDArray[Any]]:
     """About so many points: each class's share of them, rounded, but at least `fewest`."""
-    sizes = np.maximum(np.round(total * np.array(list(model.priors.values()))), fewest)
+    sizes = np.maximum(np.round(total * model.class_priors), fewest)
     X, y = model.sample(int(sizes.max()), balanced=True, rng=seed)
     kept = (np.arange(sizes.max()) < sizes[:, None]).ravel()
     return X[kept], y[kept]

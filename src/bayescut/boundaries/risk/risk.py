@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bayescut.boundaries.risk.integrals import Integral, all_over, by_sampling, in_plane, on_line
-from bayescut.boundaries.tracing.classifiers import Classifier, as_classifier, gaussian, truth_of
+from bayescut.boundaries.tracing.classifiers import Classifier, as_classifier, mixture_of, truth_of
 from bayescut.boundaries.tracing.matching import Examples, as_positive, named, needs_names
 from bayescut.boundaries.tracing.quadtree import TooIntricateError
 from bayescut.core.errors import Argument, InputError, between, listing
@@ -35,14 +35,14 @@ _NOT_THE_TRUTH = (
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Risk(Result):
-    """The share of new points called wrongly, or with costs, their mean cost.
+    """The probability of misclassifying a new point or, with costs, the expected cost.
 
     Attributes
     ----------
     value, error
         The model's exact figure lies within `error` of `value`.
     by_class
-        Each true class's part of `value`.
+        Each true class's contribution to `value`. These add up to it.
     name, method
         What this is, and how it was integrated.
     fitted
@@ -72,6 +72,11 @@ class Risk(Result):
         return self.value
 
     @property
+    def measure(self) -> str:
+        """What risks under this model are called: under a fitted one they are not the true ones."""
+        return "risk under the fit" if self.fitted else "true risk"
+
+    @property
     def text(self) -> str:
         """The value, to the digits that its error allows."""
         if 100 * self.error < self.value < 1e-5:
@@ -92,11 +97,29 @@ class Risk(Result):
 
 
 def bayes_error(model: TrueModel, *, accuracy: float | None = None, rng: Seed = 0) -> Risk:
-    """The least error that any classifier can have under a known model.
+    """Compute the Bayes error: the least error that any classifier can have under a known model.
 
-    It is 1 less the integral of max over c of prior_c f_c(x). If the model has costs, it is the
-    least expected cost. Of a fitted model it is that model's own, not the population's. See
-    `risk` for the methods, `accuracy` and `rng`.
+    It is 1 minus the integral of the greatest prior_c f_c(x) over the classes c. If the model has
+    costs, it is the least expected cost. It is integrated as `risk` describes.
+
+    Parameters
+    ----------
+    model
+        A `Mixture` or `Distributions`. For a model from `fit`, the result is that model's own
+        Bayes error, which may be far from the population's.
+    accuracy
+        The numerical error that is good enough, as for `risk`.
+    rng
+        The seed of the points, where the integral is estimated by sampling.
+
+    Returns
+    -------
+    Risk
+        The Bayes error as `value`, with a bound on its numerical `error`.
+
+    See Also
+    --------
+    estimate_bayes_error : an estimate from data, where the true model is not known.
 
     References
     ----------
@@ -104,13 +127,13 @@ def bayes_error(model: TrueModel, *, accuracy: float | None = None, rng: Seed = 
 
     Examples
     --------
-    Two unit normals 2 apart give Phi(-1).
+    Two standard normal classes whose means are 2 apart have the Bayes error Phi(-1).
 
     >>> from bayescut import Mixture
     >>> round(bayes_error(Mixture([[0, 0], [2, 0]], 1, ["a", "b"])).value, 7)
     0.1586553
     """
-    model = _simplest(known(model))
+    model = _simplest(as_true_model(model))
     return _risk(as_classifier(model), model, model.risk_name(True), accuracy, rng)
 
 
@@ -123,31 +146,36 @@ def risk(
     accuracy: float | None = None,
     rng: Seed = 0,
 ) -> Risk:
-    """The true error of a classifier on new points from a known model.
+    """Compute a classifier's true error on new points from a known model.
 
-    It is the sum over classes c of prior_c times the integral of costs[c, call(x)] f_c(x). On one
-    feature, and under Gaussian classes on two, the classifier's regions are found and the
-    densities integrated over them. Otherwise, or where the regions are too intricate, it is
-    estimated by quasi-Monte Carlo.
+    It is the sum over the classes c of prior_c times the integral of costs[c, g(x)] f_c(x), where
+    g(x) is the predicted class. On one feature, and for Gaussian classes on two, the classifier's
+    regions are found and the densities are integrated over them. Otherwise, or where the regions
+    are too intricate, it is estimated by quasi-Monte Carlo.
 
     Parameters
     ----------
     classifier
-        A model, a rule, a fitted scikit-learn estimator, or a function of an (n, d) array. An
-        estimator's codes, clusters or outliers are matched to the classes, and the notes say how.
-        A function's columns follow `model.classes`. Of two classes, its True, its score above 0
-        or its probability above 0.5 calls the second.
+        A model, a rule, a fitted scikit-learn estimator, or a function of an (n, features) array.
+        An estimator's codes, clusters or outliers are matched to the classes, and the notes say
+        how. A function's columns follow `model.classes`. With two classes, a function predicts the
+        second by True, by a score above 0, or by a probability above 0.5.
     model
-        The truth. Its priors count, and so do its costs if it has any.
+        The true model: a `Mixture` or `Distributions`. Its priors and any costs are used.
     level
-        The number, or the probability of the second class, above which that class is called.
+        The score, or the probability of the second class, above which that class is predicted.
     positive
         Of two classes, the one that 1, True, a high score or an outlier stands for.
     accuracy
-        The `error` that is enough. 1e-3 is many times quicker than the default, and a smaller one
-        than the default's takes more points. A note says so if it is not reached.
+        The numerical error that is good enough. 1e-3 is many times quicker than the default, and
+        a very small one takes more points. A note says so if it is not reached.
     rng
-        The seed of the points, where they are sampled.
+        The seed of the points, where the integral is estimated by sampling.
+
+    Returns
+    -------
+    Risk
+        The error rate, or the expected cost, as `value`, with a bound on its numerical `error`.
 
     References
     ----------
@@ -156,24 +184,26 @@ def risk(
 
     Examples
     --------
+    The best cut between these classes is at 1. A cut at 0.5 raises the error from 0.159 to 0.188.
+
     >>> from bayescut import Mixture
     >>> model = Mixture([[0, 0], [2, 0]], 1, ["a", "b"])
     >>> round(risk(lambda X: X[:, 0] - 0.5, model).value, 5)
     0.18767
     """
-    model = _simplest(known(model))
+    model = _simplest(as_true_model(model))
     own, model = _aligned(as_classifier(classifier, level=level), model)
     own = _in_its_classes(own, model, level, positive)
     return _risk(own, model, model.risk_name(False), accuracy, rng)
 
 
-def quick_floor(model: TrueModel) -> Risk:
-    """The Bayes error to compare rough risks with: in full where that needs no sampling."""
-    is_quick = len(model.features) == 1 or (len(model.features) == 2 and gaussian(model))
-    return bayes_error(model, accuracy=None if is_quick else model.blind_risk / 1000)
+def rough_bayes_error(model: TrueModel) -> Risk:
+    """The Bayes error to compare rough risks with. It is in full if that needs no sampling."""
+    is_quick = len(model.features) == 1 or (len(model.features) == 2 and mixture_of(model))
+    return bayes_error(model, accuracy=None if is_quick else model.baseline_risk / 1000)
 
 
-def known(model: Any) -> TrueModel:
+def as_true_model(model: Any) -> TrueModel:
     """The true model that an argument stands for."""
     if (truth := truth_of(model)) is None:
         raise InputError(
@@ -184,7 +214,7 @@ def known(model: Any) -> TrueModel:
 
 
 def _simplest(model: TrueModel) -> TrueModel:
-    return gaussian(model) or model
+    return mixture_of(model) or model
 
 
 def _in_its_classes(
@@ -208,7 +238,7 @@ def _in_its_classes(
     if not is_unnamed:
         return classifier
     points = model.sample(_EXAMPLES, balanced=True, rng=0)[0]
-    codes, priors = np.arange(len(classes)).repeat(_EXAMPLES), np.array([*model.priors.values()])
+    codes, priors = np.arange(len(classes)).repeat(_EXAMPLES), model.class_priors
     examples = Examples(points, codes, classes, priors, model.losses)
     return named(classifier, examples, positive, level)
 
@@ -221,7 +251,7 @@ def _risk(
     notes = list(classifier.notes)
     if accuracy is not None and error > accuracy:
         notes.append(f"The accuracy of {accuracy:g} could not be reached.")
-    if classifier.answers and _is_perverse(parts, model):
+    if classifier.answers and _is_worse_than_chance(parts, model):
         notes.append(
             "It does worse than chance. If its 1, True or high score stands for "
             f"{model.classes[0]!r}, give positive={model.classes[0]!r}."
@@ -229,12 +259,12 @@ def _risk(
     return Risk.of(parts, error, model, name, method, *notes)
 
 
-def _is_perverse(parts: Floats, model: TrueModel) -> bool:
+def _is_worse_than_chance(parts: Floats, model: TrueModel) -> bool:
     """Whether the two classes' error rates add up to clearly more than 1.
 
     They add up to just 1 if it always calls the rare class, and so that case is told by its risk.
     """
-    worst = np.array([*model.priors.values()]) * model.losses.max(axis=1)
+    worst = model.class_priors * model.losses.max(axis=1)
     if len(parts) != 2 or not worst.all():
         return False
     return bool((parts / worst).sum() > 1.1 or parts.sum() > 0.75 * worst.sum())
@@ -247,7 +277,7 @@ def _integrate(
         method = "summation" if model.discrete[0] else "quadrature"
         return on_line(classifier, model, accuracy), method
     is_rough = accuracy is not None and accuracy >= _SAMPLING_PAYS * model.losses.max()
-    if len(model.features) == 2 and not is_rough and (mixture := gaussian(model)):
+    if len(model.features) == 2 and not is_rough and (mixture := mixture_of(model)):
         with suppress(TooIntricateError):
             parts, error = in_plane(classifier, mixture)
             if accuracy is None or error <= max(accuracy, _SAMPLING_ENDS * model.losses.max()):
@@ -266,7 +296,7 @@ def _aligned(classifier: Classifier, model: TrueModel) -> tuple[Classifier, True
     if wanted == model.features or set(wanted) != set(model.features):
         return classifier, model
     order = [model.features.index(name) for name in wanted]
-    if mixture := gaussian(model):
+    if mixture := mixture_of(model):
         return classifier, mixture.reordered(order)
 
     def moved(ask: Any) -> Any:

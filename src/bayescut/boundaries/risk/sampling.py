@@ -46,6 +46,11 @@ def to_accuracy(
 def _replicated(
     model: "TrueModel", costs: Callable[[Floats], Floats], count: int, seed: int
 ) -> tuple[Floats, Floats]:
+    """The means over independent replicates of about `count` points, stratified by component.
+
+    The error is some standard errors between the replicates, plus an allowance for regions so small
+    that no point fell on them.
+    """
     counts = 2 ** np.round(np.log2(np.maximum(model.masses * count, 8))).astype(np.int64)
     weights = (model.masses / counts).repeat(counts)
     random = np.random.default_rng(seed)

@@ -11,7 +11,7 @@ from bayescut.boundaries.tracing.mesh import Mesh
 from bayescut.boundaries.tracing.quadtree import OUTSIDE, Spots
 from bayescut.core.types import Floats, Ints
 
-_FRAME = np.array([0, 1, 1 + 1j, 1j, 0])
+FRAME = np.array([0, 1, 1 + 1j, 1j, 0])  # the unit square, anticlockwise
 
 
 class Arc(NamedTuple):
@@ -120,11 +120,11 @@ def _frame(mesh: Mesh) -> Iterator[Arc]:
     crossings = mesh.crossings.compress(mesh.crossings["across"] == OUTSIDE)
     middle = (crossings["start"] + crossings["end"]) / 2
     edge = np.select([middle.imag == 0, middle.real == 1, middle.imag == 1], [0, 1, 2], 3)
-    order = np.lexsort((np.abs(middle - _FRAME[edge]), edge))
+    order = np.lexsort((np.abs(middle - FRAME[edge]), edge))
     stops = [(0, 0j), *zip(edge[order], crossings["spot"][order], strict=True), (3, 0j)]
-    classes = [*mesh.classes(_FRAME[:1]), *crossings["after"][order]]
+    classes = [*mesh.classes(FRAME[:1]), *crossings["after"][order]]
     for ((first, start), (last, end)), code in zip(pairwise(stops), classes, strict=True):
-        yield Arc(np.array([start, *_FRAME[first + 1 : last + 1], end]), int(code), OUTSIDE)
+        yield Arc(np.array([start, *FRAME[first + 1 : last + 1], end]), int(code), OUTSIDE)
 
 
 def arcs_of_boxes(low: Spots, high: Spots, classes: Ints) -> list[Arc]:

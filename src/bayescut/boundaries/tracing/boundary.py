@@ -46,43 +46,53 @@ def boundary(
     at: Mapping[Any, float] | None = None,
     margins: bool = False,
 ) -> Boundary | Any:
-    """Trace the curves on which a classifier's call changes. On one feature, find its `cuts`.
+    """Find the decision boundary of a classifier: the curves on which its prediction changes.
 
-    Under a mixture, the curve between classes a and b is where log(prior_a f_a(x)) =
-    log(prior_b f_b(x)), and bounds on the densities prove that no island is missed. The boundary
-    of scikit-learn's trees, forests and gradient boosting is read exactly from their thresholds.
-    Anything else is searched from some 22,000 evenly spread points and from its training points.
+    Under a Gaussian mixture, the curve between classes a and b is where prior_a f_a(x) =
+    prior_b f_b(x), and bounds on the densities prove that no region is missed. The boundary of
+    scikit-learn's trees, forests and gradient boosting is read exactly from their thresholds.
+    Any other is sought from about 22,000 evenly spread points and from the training points.
 
     Parameters
     ----------
     source
-        A model; a fitted scikit-learn classifier, regressor on 0 and 1, clusterer or outlier
-        detector; or a function of an (n, features) array. A function returns labels, booleans, a
-        signed score, one probability, or a column a class.
+        The classifier. It may be a model of this package; a fitted scikit-learn classifier,
+        regressor on 0 and 1, clusterer or outlier detector; or a function of an (n, features)
+        array. A function returns labels, booleans, a signed score, one probability, or a column
+        for each class.
     window
-        `((left, right), (bottom, top))`. By default, around the model and the `points`. Another
-        boundary gives its window and its plane. On one feature, `(low, high)`.
+        The part of the plane to search, as `((left, right), (bottom, top))`, or on one feature as
+        `(low, high)`. By default it surrounds the model and the `points`. Give another boundary to
+        use its window and its plane.
     tolerance
-        How far any part of a polyline may be from the boundary, as a share of the window's side:
-        1e-5 by default.
+        How far any part of a curve may be from the true boundary, as a proportion of the window's
+        side. The default is 1e-5.
     points
-        Training points, as `X` or `(X, y)`. The search starts from them too, and with labels the
-        plot shows them. Without labels, it shows a clusterer's or detector's as they are called.
+        The training points, as `X` or `(X, y)`. The search starts from them too, and with labels
+        the plot shows them. Those of a clusterer or an outlier detector need no labels.
     costs
-        Trace the calls of least expected cost. A matrix with a row for each true class and a
-        column for each call, or `{(true, called): cost}`.
+        Trace the rule of least expected cost. Give a matrix with a row for each true class and a
+        column for each predicted class, or `{(true, predicted): cost}`.
     level, positive
-        Trace P(positive | x) = level. Of two classes, the second is positive by default. For a
-        function that returns one number a row, `level` is the value to trace. So it is for a
-        regressor, and for a decision function if it is not between 0 and 1.
+        Trace the curves where P(positive | x) = level. Of two classes, the second is positive by
+        default. For a regressor, or a function that returns one number for each row, `level` is
+        the value to trace. So it is for a decision function, if it is not between 0 and 1.
     at
-        With more than two features, the slice: a value for each of the others, by name or by
+        With more than two features, the values at which to hold the others, by name or by
         position from 0. What is left open is chosen to show the classes, and the notes say how.
     margins
-        Also trace where a two-class decision function is -1 and 1: an SVM's margins.
+        Also trace where a two-class decision function is -1 and 1, as an SVM's margins are.
+
+    Returns
+    -------
+    Boundary or LineBoundary
+        The `curves` and the `regions` of the classes, or on one feature the `cuts`. Either can be
+        printed and plotted.
 
     Examples
     --------
+    The function below is zero on the unit circle, so its boundary is one closed curve.
+
     >>> edge = boundary(lambda X: (X**2).sum(axis=1) - 1, window=((-2, 2), (-2, 2)))
     >>> [curve.closed for curve in edge.curves]
     [True]

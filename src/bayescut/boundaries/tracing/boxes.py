@@ -23,7 +23,7 @@ _EXACT = 1e-5  # at this tolerance so few boxes are smaller that it saves nothin
 _UNKNOWN = -1
 
 
-class _Batch(NamedTuple):
+class _Boxes(NamedTuple):
     """Boxes, and the trees that are not yet known to reach a single leaf in each.
 
     `low` and `high` are the (n, 2) corners, and `settled` the (classes, n) votes of the other
@@ -36,11 +36,11 @@ class _Batch(NamedTuple):
     box: Ints
     node: Ints
 
-    def only(self, kept: Bools) -> "_Batch":
+    def only(self, kept: Bools) -> "_Boxes":
         boxes, entries = np.flatnonzero(kept), np.flatnonzero(kept[self.box])
         low, high = self.low.take(boxes, axis=0), self.high.take(boxes, axis=0)
         renumbered = (kept.cumsum() - 1)[self.box[entries]]
-        return _Batch(low, high, self.settled.take(boxes, axis=1), renumbered, self.node[entries])
+        return _Boxes(low, high, self.settled.take(boxes, axis=1), renumbered, self.node[entries])
 
 
 class _Splitter:
@@ -74,12 +74,12 @@ class _Splitter:
             greatest[:, nodes] = np.maximum(greatest[:, first], greatest[:, last])
         return least, greatest
 
-    def whole(self) -> _Batch:
+    def whole(self) -> _Boxes:
         """The unit square, with every tree open at its root."""
         roots, settled = self.trees.roots, np.zeros((len(self.least), 1))
-        return _Batch(np.zeros((1, 2)), np.ones((1, 2)), settled, np.zeros_like(roots), roots)
+        return _Boxes(np.zeros((1, 2)), np.ones((1, 2)), settled, np.zeros_like(roots), roots)
 
-    def descend(self, batch: _Batch) -> _Batch:
+    def descend(self, batch: _Boxes) -> _Boxes:
         """Follow each tree to a split that crosses the box, or to a leaf, whose vote is settled."""
         node, going = batch.node.copy(), np.arange(len(batch.node))
         while len(going):
@@ -91,9 +91,9 @@ class _Splitter:
             node[going] = np.where(is_left[moves], self.trees.left[here], self.trees.right[here])
         ended, crossed = np.flatnonzero(self.is_leaf[node]), np.flatnonzero(~self.is_leaf[node])
         settled = _added(batch.settled, self.least, batch.box[ended], node[ended])
-        return _Batch(batch.low, batch.high, settled, batch.box[crossed], node[crossed])
+        return _Boxes(batch.low, batch.high, settled, batch.box[crossed], node[crossed])
 
-    def winners(self, batch: _Batch) -> Ints:
+    def winners(self, batch: _Boxes) -> Ints:
         """The one class that can have the most votes in each box, or else `_UNKNOWN`."""
         least, greatest = (
             _added(batch.settled, votes, batch.box, batch.node)
@@ -102,7 +102,7 @@ class _Splitter:
         can_win = greatest >= least.max(axis=0) - self.slack
         return np.where(can_win.sum(axis=0) == 1, can_win.argmax(axis=0), _UNKNOWN)
 
-    def halves(self, batch: _Batch) -> _Batch:
+    def halves(self, batch: _Boxes) -> _Boxes:
         """Cut each box along the split that crosses it furthest from its sides."""
         count, cut = len(batch.low), self.cut[batch.node]
         side = 2 * batch.box + self.axis[batch.node]
@@ -115,7 +115,7 @@ class _Splitter:
         high[:count].put(side[chosen], cut[chosen])
         low[count:].put(side[chosen], cut[chosen])
         box = np.concatenate([batch.box, batch.box + count])
-        return _Batch(low, high, np.tile(batch.settled, 2), box, np.tile(batch.node, 2))
+        return _Boxes(low, high, np.tile(batch.settled, 2), box, np.tile(batch.node, 2))
 
 
 def _added(totals: Floats, votes: Floats, box: Ints, node: Ints) -> Floats:

@@ -172,7 +172,7 @@ def cut_at(classifier: Classifier, level: float) -> Classifier:
 
 
 def _from_model(model: "Model") -> Classifier:
-    mixture, truth = gaussian(model), truth_of(model)
+    mixture, truth = mixture_of(model), truth_of(model)
     return Classifier(
         model.decide,
         model.classes,
@@ -191,7 +191,7 @@ def _from_model(model: "Model") -> Classifier:
     )
 
 
-def gaussian(model: "Model") -> "Mixture | None":
+def mixture_of(model: "Model") -> "Mixture | None":
     """The Gaussian mixture that a model is, if any: its boundary and error can be proved."""
     with suppress(InputError):
         return model.as_mixture()
@@ -202,7 +202,7 @@ def truth_of(model: Any) -> "TrueModel | None":
     """The true model that this is, or that its fitted densities make."""
     if hasattr(model, "from_cube"):
         return cast("TrueModel", model)
-    return gaussian(model) if hasattr(model, "as_mixture") else None
+    return mixture_of(model) if hasattr(model, "as_mixture") else None
 
 
 def _from_rule(rule: Rule) -> Classifier:

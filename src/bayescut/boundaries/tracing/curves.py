@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bayescut.boundaries.models.arrays import as_points, label_codes, label_order, split_points
+from bayescut.boundaries.models.arrays import as_points, plotted_points
 from bayescut.boundaries.tracing.views import Projection, View
 from bayescut.core.output import check_target, whole_file
 from bayescut.core.summary import Result, Summary, Table, plain
@@ -26,10 +26,17 @@ _MOST_ROWS = 12
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Curve:
-    """A polyline with `classes[0]` on its left and `classes[1]` on its right.
+    """One piece of a boundary, as a polyline.
 
-    A closed one ends on its first point. An open one ends on the window's edge, or on a point
-    that it shares with the other curves where three classes meet.
+    Attributes
+    ----------
+    points
+        The vertices, as an (n, 2) array.
+    classes
+        The class on the curve's left, and the class on its right.
+    closed
+        Whether it ends on its first point. An open curve ends on the window's edge, or on a point
+        that it shares with other curves where three classes meet.
     """
 
     points: Floats
@@ -50,36 +57,41 @@ class Curve:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Boundary(Result):
-    """Where a classifier's call changes, inside a window.
+    """A classifier's decision boundary inside a window, as `boundary` returns it.
 
     Attributes
     ----------
     curves
-        The polylines, the longest first.
+        The pieces of the boundary, each a `Curve`, with the longest first.
     regions
-        For each class that is called, the closed rings around it: clockwise ones are holes.
+        For each class that is predicted somewhere, the closed outlines of its regions. A clockwise
+        outline is a hole.
     shares
-        The share of the window's area in which each class is called.
+        The proportion of the window's area in which each class is predicted.
+    classes, window
+        The labels; and `((left, right), (bottom, top))`.
     features, columns, at
         The names of the two axes, their positions among the features, and the values at which
         any other features are held.
     projection
         Where the axes are not two of the features, how they are made from them.
     margins
-        Where the decision function is -1 and 1, if that was asked for.
+        The curves where the decision function is -1 and 1, if they were asked for.
     tolerance
-        How far the polylines may be from the boundary, as a share of the window's side.
+        How far the curves may be from the true boundary, as a proportion of the window's side.
     complete
         Whether it is proved that no region is missing, as it is for a mixture and for trees.
+    notes
+        How the classifier was read, and how the view was chosen.
     points
         The labelled points that were given, which `plot` draws.
     strays
-        In a slice, which of those points the classifier calls otherwise than the region that they
-        are drawn in, because of their other features. None if they are too many to tell apart.
+        In a slice, which of those points are drawn in the region of another class than the one
+        predicted for them, because of their other features. None for more than 5,000 points.
     sources
         The files that the model came from, which are never overwritten.
     mixture
-        The true model whose own Bayes boundary this is; None for any other classifier.
+        The true model whose Bayes boundary this is; None for any other classifier.
     """
 
     curves: tuple[Curve, ...]
@@ -164,6 +176,8 @@ class Boundary(Result):
 
         Parameters
         ----------
+        ax
+            The axes to draw on. By default, those of a new figure.
         points
             `(X, y)`: labelled points to draw, in place of those given to `boundary`. False: none.
         classes
@@ -174,18 +188,20 @@ class Boundary(Result):
             What to write above the plot.
         **line
             Matplotlib's options for the curves, such as `color`, `linestyle` and `label`.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
         """
         from bayescut.display.plots.boundary import plot_boundary
 
-        X, y = split_points(self.points if points is None else None if points is False else points)
-        labels = [] if y is None else y.tolist()
-        classes = list(dict.fromkeys([*classes, *self.classes, *label_order(labels)]))
+        X, codes, classes = plotted_points(points, self.points, [*classes, *self.classes])
         if self.projection and X is not None and points is not None:
             X = self.view.places(as_points(X, self.projection.features))
         elif self.at and not is_table(X) and np.shape(X)[1:] == (2 + len(self.at),):
             X = np.asarray(X)[:, self.columns]
         X = None if X is None else as_points(X, self.features)
-        codes = None if y is None else label_codes(labels, classes)
         strays = self.strays if points is None else None
         return plot_boundary(self, ax, classes, X, codes, strays, **options)
 

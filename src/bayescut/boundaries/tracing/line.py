@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from bayescut.boundaries.models.arrays import as_points, label_codes, label_order, split_points
+from bayescut.boundaries.models.arrays import as_points, label_codes, plotted_points
 from bayescut.boundaries.tracing.classifiers import Classifier
 from bayescut.core.errors import InputError, listing
 from bayescut.core.summary import Result, Summary, Table, plain
@@ -57,8 +57,7 @@ def changes(classifier: Classifier, nodes: Floats, halvings: int, is_discrete: b
 
 def masses_between(model: "TrueModel", cuts: Floats) -> Floats:
     """P(class and x in each interval that the cuts make), as (classes, intervals)."""
-    priors = np.array(list(model.priors.values()))[:, None]
-    return np.diff(model.below(cuts), prepend=0, append=priors)
+    return np.diff(model.below(cuts), prepend=0, append=model.class_priors[:, None])
 
 
 class Shading(NamedTuple):
@@ -74,14 +73,14 @@ class Shading(NamedTuple):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class LineBoundary(Result):
-    """Where a classifier's call changes along one feature.
+    """The cuts at which a classifier's prediction changes on one feature, from `boundary`.
 
     Attributes
     ----------
     cuts, calls
-        The cuts, sorted; and the call below the first, then from each cut on.
+        The cuts, sorted; and the class predicted below the first, then from each cut on.
     window
-        What is drawn. A true model's cuts are sought beyond it too, unless it was given.
+        The range that is drawn. A true model's cuts are sought beyond it too, unless it was given.
     points
         The labelled points that were given, which `plot` draws.
     truth, is_bayes
@@ -140,12 +139,9 @@ class LineBoundary(Result):
         """
         from bayescut.display.plots.line import plot_line
 
-        X, y = split_points(self.points if points is None else None if points is False else points)
-        labels = [] if y is None else y.tolist()
         known = self.truth.classes if self.truth else ()
-        classes = list(dict.fromkeys([*classes, *known, *self.classes, *label_order(labels)]))
+        X, codes, classes = plotted_points(points, self.points, [*classes, *known, *self.classes])
         values = None if X is None else as_points(X, [self.feature])[:, 0]
-        codes = None if y is None else label_codes(labels, classes)
         shading, title = self._shading(self.truth) if self.truth else (None, "")
         options.setdefault("title", title)
         return plot_line(self, ax, classes, values, codes, shading, **options)

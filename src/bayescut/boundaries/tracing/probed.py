@@ -1,4 +1,11 @@
-"""Tracing a black-box classifier: bisect each crossing, then test each chord."""
+"""Tracing a classifier of which only the predictions are known.
+
+The window is a quadtree. A crossing is a side of a square whose ends differ in class, and it is
+found by bisection. A chord is the straight line between a square's two crossings, and it is tested
+by probes on both sides. A square is split if its chord fails, if it has more than two crossings,
+or if it puts a seed (a point that the search starts from) in the wrong class. A spot is a point of
+the unit square, as a complex number.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import scipy
 
 from bayescut.boundaries.models.gaussians import Gaussians
 from bayescut.boundaries.models.laws.base import HUGE, Law
@@ -163,7 +164,7 @@ def _regions(pilot: Floats, bridge: Gaussians, points: Floats) -> list[Ints]:
 
 def _shares(odds: list[Floats]) -> tuple[Floats, Floats]:
     """q / (f + q) at the sampler's points and f / (f + q) at the bridge's, from log(f / q)."""
-    return (1 - np.tanh(odds[0] / 2)) / 2, (1 + np.tanh(odds[1] / 2)) / 2
+    return scipy.special.expit(-odds[0]), scipy.special.expit(odds[1])
 
 
 def _disagreement(odds: list[Floats], regions: list[list[Ints]], points: Floats) -> str:
