@@ -26,7 +26,7 @@ def test_values_ties_and_classes_are_those_of_a_plain_sort(pool, missing):
     has_value = ~np.isnan(ordered)
     assert found.rows.tolist() == has_value.sum(axis=0).tolist()
     assert found.positives.tolist() == (~np.isnan(values[is_positive])).sum(axis=0).tolist()
-    assert np.array_equal(found.values_at(np.arange(300)[:, None])[has_value], ordered[has_value])
+    assert np.array_equal(found.values_at(np.arange(300)[:, None]), ordered, equal_nan=True)
     assert np.array_equal(found.is_cut.T[:-1], ordered[:-1] < ordered[1:])
     caught = ((values <= ordered[:, None]) & is_positive[:, None]).sum(axis=1).T
     assert np.array_equal(found.is_positive.cumsum(axis=1)[found.is_cut], caught[found.is_cut])

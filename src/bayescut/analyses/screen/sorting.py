@@ -17,6 +17,7 @@ FeatureValues: TypeAlias = NDArray[np.floating[Any]]  # (rows, features), in eit
 
 _TILE_ROWS, _TILE_CELLS = 128, 4096
 _SCALE = 2.0**-512  # a power of two, so it changes only the exponent
+_MISSING = 1.0  # above every scaled value
 
 
 def sort_features(values: FeatureValues) -> tuple[Ints, Floats, Bools]:
@@ -59,7 +60,7 @@ class SortedClasses:
         return SortedClasses(*(array[features] for array in vars(self).values()))
 
     def values_at(self, places: Ints) -> Floats:
-        """The sorted values at (..., features) places, none of which may be a missing one."""
+        """The sorted values at (..., features) places."""
         keys: Any = self.keys[np.arange(len(self.keys)), places]
         values: Floats = _decoded(keys) if keys.dtype.kind == "i" else keys
         return values
@@ -105,7 +106,7 @@ def _even_keys(features: Floats) -> Ints | None:
     if np.isnan(top):
         is_missing, top = np.isnan(features), np.fmax.reduce(features, axis=None)
         rows -= np.count_nonzero(is_missing, axis=1)
-        features[is_missing] = 1
+        features[is_missing] = _MISSING
     if top >= 1 or features.min() <= -1:
         return None
     keys = features.view(np.int64)
@@ -118,8 +119,8 @@ def _even_keys(features: Floats) -> Ints | None:
 
 def _decoded(keys: Ints) -> Floats:
     """The values that `_even_keys` gave these keys."""
-    values: Floats = np.copysign((np.abs(keys) >> 1).view(float), keys) / _SCALE
-    return values
+    scaled = np.copysign((np.abs(keys) >> 1).view(float), keys)
+    return np.where(scaled == _MISSING, np.nan, scaled / _SCALE)
 
 
 def _transposed(values: FeatureValues) -> Floats:
