@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayescut.core.types import Bools, Floats, Masses
+from bayescut.core.types import Bools, Floats, Ints, Masses
 from bayescut.engine.bootstrap import Resampler
 from bayescut.engine.rules import Rules
 from bayescut.engine.sample import Sample
 from bayescut.engine.search import ROUNDING, Picks
-from bayescut.engine.tally import Batch, Tally, run_starts
+from bayescut.engine.tally import Batch, Tally
 from bayescut.outcomes.binary.goal import Goal
 from bayescut.outcomes.binary.methods.base import Estimate, Method
 from bayescut.outcomes.binary.search import Search, cuts_allowed
 from bayescut.rules.printing import midpoint
 
 _MANY_ROWS = 30_000
-_FIRST_BLOCKS, _BRANCHES = 256, 16  # of the branch and bound; no result depends on them
+_FIRST_BLOCKS, _BRANCHES = 256, 8  # of the branch and bound; no result depends on them
 
 
 @dataclass(frozen=True)
@@ -72,20 +72,22 @@ def _contenders(sample: Sample, goal: Goal) -> Tally | None:
     is_large = len(sample.values) >= _MANY_ROWS and sample.masses is None
     if not (is_large and goal.weights and np.isfinite(sample.range).all()):
         return None
-    starts, step = sample.marks(_FIRST_BLOCKS), len(sample.values) // _FIRST_BLOCKS
-    while step > 1:
-        step = max(step // _BRANCHES, 1)
+    starts = sample.marks(_FIRST_BLOCKS)  # the lowest value of each block
+    is_open = np.ones(len(starts), bool)
+    while True:
         below = sample.masses_below(np.append(starts, np.inf))
         # Youden's index decides on a second cut.
-        is_open = _may_hold_best(below, goal.weights) | _may_hold_best(below, (0.5, 0.5))
-        runs = below[:, np.flatnonzero(np.diff(is_open, prepend=False, append=False))]
-        rows = [
-            own.values[start:end:step]
-            for own, ends in zip(sample.classes, runs.tolist(), strict=True)
-            for start, end in zip(ends[::2], ends[1::2], strict=True)
+        is_open &= np.any([_may_hold_best(below, w) for w in {goal.weights, (0.5, 0.5)}], axis=0)
+        inner = [
+            _dividing_values(rows.values, starts[is_open], ends[is_open])
+            for rows, ends in zip(sample.classes, below[:, 1:], strict=True)
         ]
-        starts = np.unique(np.concatenate([starts, *(own[run_starts(own)] for own in rows)]))
-    tally = Tally(starts, sample.masses_between(starts[1:]))
+        if not any(map(len, inner)):
+            break
+        kept = starts[is_open | np.append(True, is_open[:-1])]  # closed neighbours are pooled
+        finer = np.unique(np.concatenate([kept, *inner]))
+        starts, is_open = finer, is_open[starts.searchsorted(finer, "right") - 1]
+    tally = Tally(starts, np.diff(below))
     return tally if cuts_allowed(tally.as_batch().below, goal)[0] == 1 else None
 
 
@@ -99,6 +101,13 @@ def _may_hold_best(below: Masses, weights: tuple[float, float]) -> Bools:
     gained, lost = weighted, weighted[::-1]
     best = (gained - lost)[:, 1:-1].max(axis=1, keepdims=True)
     return np.asarray((gained[:, 1:] - lost[:, :-1] >= best - 2 * ROUNDING).any(axis=0))
+
+
+def _dividing_values(values: Floats, starts: Floats, ends: Ints) -> Floats:
+    """Evenly spread values of a class in each block, from above its first value to a row `ends`."""
+    firsts = values.searchsorted(starts, "right")
+    firsts, lengths = (own[ends > firsts, None] for own in (firsts, ends - firsts))
+    return values[firsts + lengths * np.arange(_BRANCHES) // _BRANCHES].ravel()
 
 
 def _best_gaps(batch: Batch, goal: Goal, with_ties: bool = False) -> Picks:
