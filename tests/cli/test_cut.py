@@ -245,3 +245,18 @@ def test_the_demo_writes_its_files_though_nobody_reads_its_text(tmp_path, monkey
     with pytest.raises(BrokenPipeError):
         demo.demo(out=tmp_path / "demo")
     assert len(list((tmp_path / "demo").iterdir())) == 3
+
+
+@pytest.mark.parametrize(
+    ("command", "detail"),
+    [
+        ("apply", "standard output"),
+        ("boundary", "cross-validated error"),
+        ("simulate", "N(0, I/5)"),
+    ],
+)
+def test_the_help_has_the_whole_description_and_no_python_defaults(cli, command, detail):
+    text = " ".join(cli(command, "--help").out.split())
+    assert detail in text
+    assert detail not in " ".join(cli("--help").out.split())
+    assert "[default:" not in text

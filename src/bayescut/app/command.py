@@ -14,7 +14,7 @@ def app(file: Path | None = None, /, *, port: int = 0, no_browser: bool = False)
     file
         A table to start with: CSV, TSV, Excel, Parquet, SPSS, Stata or SAS.
     port
-        The port on 127.0.0.1. 0 takes a free one.
+        The port on 127.0.0.1. By default, any free one.
     no_browser
         Only print the address.
     """

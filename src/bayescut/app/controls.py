@@ -44,7 +44,7 @@ _TITLES = {
     "cost-fp": "Cost of a false alarm",
     "max-cuts": "Most cuts",
     "max-markers": "Most markers",
-    "min-share": "Least share",
+    "min-share": "Smallest group (proportion)",
     "by": "Subgroups",
     "fdr": "False discovery rate",
     "id": "Sample names",
@@ -75,7 +75,9 @@ def controls_of(name: str) -> tuple[list[Control], list[Control]]:
     question = QUESTIONS[name]
     classes, idle, methods = _declared(question)
     made = [_control(own, methods) for key, own in options_of(*classes).items() if key not in idle]
-    further = {own.name: own for own in [*made, *[_AT] * (question.command == "cut")]}
+    if question.command == "cut":
+        made.append(_AT)
+    further = {own.name: own for own in made}
     for left_out in (*_NEVER, "positive", *(own[2:] for own in question.fixed)):
         further.pop(left_out, None)
     main = [_with_help(own, further.pop(own.name, own)) for own in question.main]

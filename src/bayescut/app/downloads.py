@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeAlias
-from warnings import catch_warnings
 
+from bayescut.cli.outputs import save_model
 from bayescut.core.errors import InputError
 from bayescut.core.summary import printable
 
@@ -56,10 +56,9 @@ def _own_files(command: str, result: Any) -> tuple[list[Download], list[str | No
         case "panel":
             return [("rule.json", "Rule", result.save)], []
         case "boundary":
-            model: Download = "model.json", "Model", lambda path: _save_model(result.model, path)
-            return [model, ("curves.csv", "Curves", result.boundary.save)], [
-                result.model.disclosure
-            ]
+            model: Download = "model.json", "Model", partial(save_model, result.model)
+            curves: Download = "curves.csv", "Curves", result.boundary.save
+            return [model, curves], [result.model.disclosure]
         case "apply":
             return [("classified.csv", "Classified rows", result.save)], []
     return [], []
@@ -75,9 +74,3 @@ def _of_a_cut(result: Any) -> Iterator[Download]:
         yield "rule.json", "Rule", rule.save
     if columns := getattr(getattr(result, "first", result), "threshold_columns", None):
         yield "cuts.csv", "Every cut", lambda path: write_table(as_frame(columns()), path)
-
-
-def _save_model(model: Any, path: Path) -> None:
-    """The page says what the warning would."""
-    with catch_warnings(action="ignore", category=UserWarning):
-        model.save(path)

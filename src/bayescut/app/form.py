@@ -13,6 +13,7 @@ from bayescut.app.questions import BAD_EVENT, EVENT, GOOD_RESULT, QUESTIONS, Con
 from bayescut.app.uploads import Upload, Uploads
 from bayescut.app.wording import in_words
 from bayescut.core.summary import printable
+from bayescut.display.text.wording import counted
 
 _SINGLE = ("column", "label", "choice", "text", "switch", "upload")
 _OF_COLUMNS, _OF_LABELS = ("column", "columns", "pair"), ("label", "labels", "order")
@@ -133,7 +134,9 @@ class Form:
             elif entry.control.kind in _OF_LABELS and columns:
                 for chosen in self.values(entry.control.of):
                     labels = columns.get(chosen, {}).get("labels", {})
-                    entry.choices = {k: (printable(k), _rows(n)) for k, n in labels.items()}
+                    entry.choices = {
+                        k: (printable(k), counted(n, "row")) for k, n in labels.items()
+                    }
                     entry.is_typed = not labels
 
     def lost(self) -> dict[str, Complaint]:
@@ -202,7 +205,3 @@ def _is_stated(control: Control) -> bool:
 
 def _flags(entries: Sequence[FormEntry]) -> list[str]:
     return [flag for entry in entries for flag in entry.flags()]
-
-
-def _rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"

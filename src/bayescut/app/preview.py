@@ -11,6 +11,7 @@ from cyclopts import App, Parameter
 from bayescut.cli.options import InputPath, take_file, with_flags
 from bayescut.core.errors import InputError, listing
 from bayescut.core.summary import printable
+from bayescut.display.text.wording import counted
 from bayescut.io.columns import Column, cell_name, trimmed
 from bayescut.io.datatable import DataTable
 from bayescut.io.labels import read_labels
@@ -44,7 +45,7 @@ def _table_described(table: DataTable) -> dict[str, Any]:
     shown = [i for i in range(width) if i < _FIRST_COLUMNS or i >= width - _LAST_COLUMNS]
     columns = [_described(table, index) for index in shown]
     rows = len(table.columns([0])[0]) if width else 0
-    notes = [f"The names are in row {table.origin.first_row - 1}."] * table.laid_out
+    notes = [f"The names are in row {table.origin.first_row - 1}."] if table.laid_out else []
     if rows > _TYPED_ROWS:
         notes.append(f"The ranges are those of the first {_TYPED_ROWS:,} rows.")
     if len(shown) < width:
@@ -72,8 +73,9 @@ def _described(table: DataTable, index: int) -> dict[str, Any]:
         labels = _labels(column)
     kind, values = _numbers(head)
     if labels and (kind == "text" or len(labels) <= 3 or column.value_labels):
-        kind, values = f"{len(labels)} label{'s' * (len(labels) > 1)}", ", ".join(list(labels)[:4])
-        values += ", ..." * (len(labels) > 4)
+        kind, values = counted(len(labels), "label"), ", ".join(list(labels)[:4])
+        if len(labels) > 4:
+            values += ", ..."
     value, name = _reference(table, index), _short(column.name, 120)
     return {
         "value": value,

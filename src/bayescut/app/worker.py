@@ -26,6 +26,7 @@ from cyclopts import CycloptsError
 from bayescut.app.downloads import write_downloads
 from bayescut.app.preview import look, sheet_names
 from bayescut.cli.app import app
+from bayescut.cli.options import typed_values
 from bayescut.cli.printing import receiver
 from bayescut.core.errors import Argument, InputError
 from bayescut.core.progress import listener
@@ -92,13 +93,7 @@ def _messages(line: list[str], inputs: Mapping[str, str], folder: str) -> Iterat
 
 
 def _as_sent(part: str | Argument) -> str | dict[str, Any]:
-    if not isinstance(part, Argument):
-        return part
-    value = part.value
-    if isinstance(value, Mapping):
-        value = [f"{word}={limit}" for word, limit in value.items()]
-    values = [] if value is None or value is True else value if isinstance(value, list) else [value]
-    return {"name": part.name, "values": [str(own) for own in values]}
+    return {"name": part.name, "values": typed_values(part)} if isinstance(part, Argument) else part
 
 
 def _progress(send: Callable[[Any], None]) -> Callable[[str, int, int], None]:

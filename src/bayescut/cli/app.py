@@ -14,25 +14,32 @@ from bayescut.core.errors import InputError
 from bayescut.core.state import off_screen
 from bayescut.core.summary import printable
 
-# Each is the function of that name in the module of that name, loaded only when it runs.
+# Each is the function of that name in the module of that name, loaded only when it runs. Its
+# help opens with this text, and lists the parameters of its docstring.
 _COMMANDS = {
     "demo": "Print and draw a cutpoint and a Bayes boundary, from made-up data.",
     "cut": "Find the cutpoint of a marker, with its interval and validated performance.",
     "compare": "Find the cutpoint by each method, side by side.",
     "markers": "Compare markers on the same rows: cuts, and paired differences in AUC and more.",
     "panel": "Combine markers into one score with a cut, and validate it as a whole.",
-    "apply": "Classify new rows with a saved rule or model.",
+    "apply": "Classify new rows with a saved rule, panel or model, and validate it on them.\n\n"
+    "The table gains a column of predicted classes, and goes to --out. With none of --out, --y and "
+    "--json, it goes to standard output.",
     "screen": "Find a cutpoint for each of many features, with false discoveries controlled.",
     "sample-size": "Find how many cases and controls a study needs.",
-    "boundary": "Fit a classifier to points and trace its boundary.",
-    "simulate": "Draw Gaussian mixtures with their Bayes boundaries.",
+    "boundary": "Fit a classifier to points and trace its boundary.\n\n"
+    "Prints the cross-validated error and the Bayes error, and finds the band in which the "
+    "predicted class is unsure.",
+    "simulate": "Draw Gaussian mixtures with their Bayes boundaries.\n\n"
+    "By the recipe of The Elements of Statistical Learning, 10 blue centres come from N((1, 0), I) "
+    "and 10 orange ones from N((0, 1), I). Each point picks a centre and adds N(0, I/5).",
 }
 
 app = App(
     name="bayescut",
     help="Find where classes divide, and how sure that is.",
     version=__version__,
-    default_parameter=Parameter(negative=()),
+    default_parameter=Parameter(negative=(), show_default=False),
     result_action="return_value",
 )
 _APP = "Open bayescut in a browser, served from this computer with no network."
@@ -80,7 +87,5 @@ def main() -> None:
 
 def _is_closed_pipe(error: OSError) -> bool:
     """Windows may report one as an invalid argument. A bad path would have a `filename`."""
-    return isinstance(error, BrokenPipeError) or (error.errno, error.filename) == (
-        errno.EINVAL,
-        None,
-    )
+    is_invalid = error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or is_invalid

@@ -1,4 +1,4 @@
-"""bayescut apply."""
+"""`bayescut apply`."""
 
 import sys
 from pathlib import Path
@@ -6,16 +6,18 @@ from typing import Any
 
 from bayescut.analyses import apply as applying
 from bayescut.analyses.kinds import STATED_OPTIONS
-from bayescut.cli.choices import check_outputs
 from bayescut.cli.labels import take_files
 from bayescut.cli.options import InputPath, with_flags
 from bayescut.cli.outcomes import OUTCOME_FLAGS, take_outcome
-from bayescut.cli.printing import note, show
+from bayescut.cli.outputs import (
+    check_outputs,
+    hand_over,
+    plot_and_report,
+)
 from bayescut.core.errors import InputError
-from bayescut.core.output import check_target
 from bayescut.core.summary import printable
 from bayescut.io.datatable import DataTable
-from bayescut.io.writing import TABLE_SUFFIXES, text_blocks
+from bayescut.io.writing import text_blocks
 
 
 @with_flags(
@@ -45,9 +47,6 @@ def apply(
 ) -> None:
     """Classify new rows with a saved rule, panel or model, and validate it on them.
 
-    The table gains a column of predicted classes, and goes to --out. With none of --out, --y and
-    --json, it goes to standard output.
-
     Parameters
     ----------
     saved
@@ -55,7 +54,7 @@ def apply(
     file
         The new rows: CSV, TSV, Excel, Parquet, SPSS, Stata or SAS, or - for standard input.
     x
-        The feature's column, if it is named otherwise than when saved. Repeat for each feature.
+        The marker's column, if its name differs from the saved one. Repeat it for each marker.
     y
         A column of known labels: validate against it, with exact intervals.
     out
@@ -65,9 +64,9 @@ def apply(
     probabilities
         For a model, also add the probability of each class.
     in_rows
-        The file has a row for each feature and a column for each sample.
+        The file has a row for each marker and a column for each sample.
     labels
-        For such a file, a table with a row for each sample, which has --y.
+        For such a file: a second table, with a row for each sample and the column --y.
     id
         The column of --labels that names the samples, if several could.
     report
@@ -80,10 +79,8 @@ def apply(
     prints_table = out is None and y is None and not json
     if y is None and (report or plot):
         raise InputError(f"--{'report' if report else 'plot'} is of a validation. Add --y.")
-    check_outputs(inputs := [saved, file, labels], [plot], report)
-    if out is not None:
-        check_target(out, TABLE_SUFFIXES, inputs)
-    elif probabilities and not prints_table:
+    check_outputs([saved, file, labels], plot=plot, report=report, out=out)
+    if probabilities and out is None and not prints_table:
         raise InputError("--probabilities adds columns to the table. Add --out to write it.")
     options |= {"labels": labels} if labels else {}
     data, y = take_files(options, file), take_outcome(options, y)
@@ -93,17 +90,7 @@ def apply(
         _print_table(applied.output)
         print(applied, file=sys.stderr)
         return
-    if plot:
-        from bayescut.display.plots import style
-
-        style.save(applied.plot().figure, plot)  # type: ignore[arg-type]
-    if report:
-        applied.report(report)
-    if out is not None:
-        applied.save(out)
-    show(applied, json)
-    for path in filter(None, (plot, report)):
-        note(f"Wrote {path}")
+    hand_over(applied, json, [*plot_and_report(applied, plot, report), (out, applied.save)])
 
 
 def _print_table(table: DataTable) -> None:

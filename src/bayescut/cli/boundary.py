@@ -1,8 +1,7 @@
-"""bayescut boundary"""
+"""`bayescut boundary`."""
 
 from pathlib import Path
 from typing import Annotated, Any
-from warnings import catch_warnings
 
 from cyclopts import Parameter
 
@@ -10,11 +9,16 @@ import bayescut as bc
 from bayescut.boundaries.fitting.estimate import trace_model
 from bayescut.boundaries.fitting.options import BoundaryOptions
 from bayescut.boundaries.models.base import Model
-from bayescut.boundaries.tracing.curves import CURVE_SUFFIXES
 from bayescut.cli.options import InputPath, take_file, with_flags
-from bayescut.cli.printing import note, show
+from bayescut.cli.outputs import (
+    OutputFile,
+    check_outputs,
+    hand_over,
+    plot_and_report,
+    save_model,
+)
+from bayescut.cli.printing import note
 from bayescut.core.errors import InputError
-from bayescut.core.output import check_target, expanded
 
 _Window = Annotated[tuple[float, float, float, float] | None, Parameter(allow_leading_hyphen=True)]
 
@@ -38,20 +42,18 @@ def boundary(
 ) -> None:
     """Fit a classifier to points and trace its boundary.
 
-    Prints the cross-validated and the Bayes error, and finds the band in which calls are unsure.
-
     Parameters
     ----------
     file
-        A table with a row a point. Or a saved model (.json), which is traced as it is.
+        A table with a row for each point. Or a saved model (.json), which is traced as it is.
     x
-        A feature's column. Give it at least twice. Of more, those that show the classes are drawn.
+        A feature's column. Give at least two. Of more, those that show the classes are drawn.
     y
         The column of labels.
     k
         How many neighbours vote in knn. By default, the number that predicts best.
     window
-        LEFT RIGHT BOTTOM TOP. By default, around the points.
+        The area to trace, as LEFT RIGHT BOTTOM TOP. By default, that around the points.
     at
         NAME=VALUE: hold a feature at this value, and draw others. May be repeated.
     plot
@@ -65,7 +67,7 @@ def boundary(
     json
         Print the result as JSON.
     """
-    _check_targets(file, plot, report, curves, save)
+    check_outputs([file], plot=plot, report=report, curves=curves, save=save)
     frame, held = window and (window[:2], window[2:]), _held(at)
     if k is not None:
         if options.get("method") != "knn":
@@ -90,39 +92,13 @@ def boundary(
         data = take_file(options, file)
         result = bc.fit_boundary(list(x), y, data=data, window=frame, at=held, **options)
         edge = result.boundary
-    if plot:
-        result.plot().figure.save(plot)
-    if report:
-        result.report(report)
-    if curves:
-        edge.save(curves)
-    if save:
-        with catch_warnings(action="ignore", category=UserWarning):  # it is said below
-            result.model.save(save)
-    show(result, json)
-    for path in filter(None, (plot, report, curves, save)):
-        note(f"Wrote {path}")
+    own: list[OutputFile] = [
+        (curves, edge.save),
+        (save, lambda path: save_model(result.model, path)),
+    ]
+    hand_over(result, json, [*plot_and_report(result, plot, report), *own])
     if save and result.model.disclosure:
         note(result.model.disclosure)
-
-
-def _check_targets(file: Path, *targets: Path | None) -> None:
-    """Refuse bad names before the work. Matplotlib is slow to import, so it waits for a figure."""
-    plot, report, curves, save = targets
-    if plot:
-        from bayescut.display.plots.style import FORMATS
-
-        check_target(plot, FORMATS, [file])
-    if report:
-        from bayescut.display.report.page import REPORT_SUFFIXES
-
-        check_target(report, REPORT_SUFFIXES, [file])
-    if curves:
-        check_target(curves, CURVE_SUFFIXES, [file])
-    if save:
-        check_target(save, [".json"], [file])
-    if curves and save and expanded(curves).resolve() == expanded(save).resolve():
-        raise InputError(f"--curves and --save both name '{save}'. Give each its own file.")
 
 
 def _held(at: tuple[str, ...]) -> dict[str, float]:

@@ -3,15 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from bayescut.analyses.kinds import TWO_CLASSES, kind_of
 from bayescut.cli.options import number_or_text, take
 from bayescut.core.errors import InputError
 from bayescut.core.options import flag, option, options_of
-from bayescut.core.output import check_target
-from bayescut.core.types import FilePath
 from bayescut.outcomes.binary.bounds import Bound, Ceiling, Floor
 from bayescut.outcomes.binary.criteria import FBeta, named_criterion
 from bayescut.outcomes.binary.methods.base import Method
@@ -29,12 +26,15 @@ class CriterionFlags:
     )
     floor: Sequence[str] = option(
         (),
-        'A floor or a ceiling, in quotes: the best cut that meets it. Such as "recall>=0.9", '
-        '"fpr<=0.01", or a budget: "alert_rate<=0.002", "alerts<=100" among these rows, or '
-        '"alerts<=100/50000" among so many.',
+        "A minimum, a maximum or a budget that the cut must meet, in quotes. A minimum: "
+        '"sensitivity>=0.9". A maximum: "fpr<=0.01". A budget of positive results: '
+        '"alert_rate<=0.002", "alerts<=100" among these rows, or "alerts<=100/50000" among so '
+        "many.",
     )
     floor_confidence: float | None = option(
-        None, "Make each floor hold for the metric's one-sided limit at this level, as 0.95."
+        None,
+        "A confidence level, such as 0.95: each floor must then hold for the metric's one-sided "
+        "confidence limit, and not only for its estimate.",
     )
 
 
@@ -80,25 +80,10 @@ def take_methods(options: dict[str, Any], names: Sequence[str]) -> list[Method]:
     return methods
 
 
-def check_outputs(
-    inputs: Sequence[FilePath | None],
-    figures: Sequence[Path | None],
-    report: Path | None,
-    save: Path | None = None,
-) -> None:
-    """Each kind of output has endings of its own, so no two kinds can pass with one name."""
-    if any(figures):
-        from bayescut.display.plots.style import FORMATS
-
-        targets = [check_target(path, FORMATS, inputs).resolve() for path in figures if path]
-        if len(set(targets)) < len(targets):
-            raise InputError("Two figures are given the same file. Give each its own.")
-    if report:
-        from bayescut.display.report.page import REPORT_SUFFIXES
-
-        check_target(report, REPORT_SUFFIXES, inputs)
-    if save:
-        check_target(save, [".json"], inputs)
+def build_search(options: dict[str, Any], default_method: str) -> None:
+    """Replace the flags of the criterion and of the method by the two objects that they make."""
+    build_criterion(options)
+    [options["method"]] = take_methods(options, [options.get("method", default_method)])
 
 
 def _bound(text: str, **options: Any) -> Bound:

@@ -10,13 +10,16 @@ from bayescut.cli.choices import (
     TUNABLE,
     CriterionFlags,
     build_criterion,
-    check_outputs,
     refuse_two_class_flags,
     take_methods,
 )
 from bayescut.cli.options import Cells, InputPath, take_file, with_flags
 from bayescut.cli.outcomes import KIND_FLAGS, OUTCOME_FLAGS, take_outcome
-from bayescut.cli.printing import hand_over
+from bayescut.cli.outputs import (
+    check_outputs,
+    hand_over,
+    plot_and_report,
+)
 from bayescut.io.roles import RowOptions
 
 
@@ -62,10 +65,10 @@ def compare(
         Write a report, as .html.
     """
     data = take_file(options, file)
-    check_outputs([data.source], [plot], report)
+    check_outputs([data.source], plot=plot, report=report)
     y = take_outcome(options, y)
     refuse_two_class_flags(y, options)
     build_criterion(options)
     methods = take_methods(options, method or list(kind_of(y).methods))
     found = bc.compare(x, y, methods=methods, data=data, **options)
-    hand_over(found, json, plot, report)
+    hand_over(found, json, plot_and_report(found, plot, report))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,22 +16,23 @@ from bayescut.analyses.settings import AssessSettings, Further, Grouped, Setting
 from bayescut.cli.choices import (
     TUNABLE,
     CriterionFlags,
-    build_criterion,
-    check_outputs,
+    build_search,
     refuse_two_class_flags,
-    take_methods,
 )
 from bayescut.cli.options import Cells, InputPath, number_or_text, take, take_file, with_flags
 from bayescut.cli.outcomes import KIND_FLAGS, OUTCOME_FLAGS, take_outcome
-from bayescut.cli.printing import note, show
+from bayescut.cli.outputs import (
+    OutputFile,
+    check_outputs,
+    check_plot_options,
+    hand_over,
+)
 from bayescut.core.errors import InputError, between, choose
 from bayescut.core.options import flag, option, options_of
-from bayescut.core.output import check_target, whole_file
+from bayescut.core.output import whole_file
 from bayescut.core.summary import Result, Summary, plain
 from bayescut.io.frames import as_frame
 from bayescut.io.roles import RowOptions
-
-_TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".json")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +40,9 @@ class _SweepFlags:
     """What Python gives to `sweep`."""
 
     sweep: bool = option(False, "Show how the Bayes cut moves with the costs and the prevalence.")
-    sweep_ratios: Sequence[float] = option((), "For --sweep: the costs of a miss, in false alarms.")
+    sweep_ratios: Sequence[float] = option(
+        (), "For --sweep: the costs of a miss, each as a multiple of the cost of a false alarm."
+    )
     sweep_prevalences: Sequence[float] = option((), "For --sweep: the prevalences.")
 
     def __post_init__(self) -> None:
@@ -105,14 +109,14 @@ class _Output:
     """What is written."""
 
     json: bool = option(False, "Print the result as JSON.")
-    plot: Path | None = option(None, "Draw it in this .png, .svg or .pdf file.")
+    plot: Path | None = option(None, "Draw the result in this .png, .svg or .pdf file.")
     plot_kind: str | None = option(
         None,
         "What to draw, by default the first of its list. "
         + " ".join(f"For {kind.name}: {', '.join(kind.plots)}." for kind in KINDS.values()),
     )
     plot_scale: Literal["linear", "log"] | None = option(
-        None, "Of the marker's axis. By default log only for a very skewed marker."
+        None, "The scale of the marker's axis. By default log only for a very skewed marker."
     )
     report: Path | None = option(None, "Write a report, as .html.")
     table: Path | None = option(
@@ -122,13 +126,12 @@ class _Output:
     )
     save: Path | None = option(
         None,
-        "Save the rule in this .json file, for `bayescut apply`. With --grey-zone, the zone's.",
+        "Save the rule in this .json file, for `bayescut apply`. With --grey-zone, the rule with "
+        "the grey zone is saved.",
     )
 
     def check(self, source: Path | None, options: dict[str, Any], is_stated: bool) -> None:
-        if not self.plot and (self.plot_kind or self.plot_scale):
-            name = "--plot-kind" if self.plot_kind else "--plot-scale"
-            raise InputError(f"{name} has no effect without --plot FILE. Give both.")
+        check_plot_options(self.plot, self.plot_kind, self.plot_scale)
         is_resampled = not is_stated and options.get("n_resamples") != 0
         for kind, is_there, fix in (
             ("grey-zone", "grey_zone" in options, "--grey-zone, such as --grey-zone 0.9"),
@@ -148,33 +151,27 @@ class _Output:
             for name in ("plot_kind", "plot_scale", "save", *options_of(_WorthFlags)):
                 if (vars(self) | options).get(name):
                     raise InputError(f"{flag(name)} has no effect with --bands. Leave it out.")
-        check_outputs([source], [self.plot], self.report, self.save)
-        if self.table:
-            target = check_target(self.table, _TABLE_SUFFIXES, [source])
-            if self.save and check_target(self.save).resolve() == target.resolve():
-                raise InputError("--table and --save are given the same file. Give each its own.")
+        check_outputs(
+            [source], plot=self.plot, report=self.report, table=self.table, save=self.save
+        )
 
     def write(self, result: Any, further: Mapping[str, Any]) -> None:
-        if self.plot:
-            from bayescut.display.plots import style
+        ruled = getattr(result, "grey_zone", None) or result
+        files: list[OutputFile] = [
+            (self.plot, lambda path: self._drawn(result, further).figure.save(path)),
+            (self.report, result.report),
+            (self.table, partial(_write_thresholds, getattr(result, "first", result))),
+            (self.save, lambda path: ruled.rule.save(path)),  # ordered bands have no rule
+        ]
+        hand_over(_WithFurther(result, further), self.json, files)
 
-            if self.plot_kind == "sweep":
-                ax: Any = result.sweep.plot()
-            elif self.plot_kind == "decision" and "decision_curve" in further:
-                ax = further["decision_curve"].plot()
-            else:
-                given = {"kind": self.plot_kind, "scale": self.plot_scale}
-                ax = result.plot(**{name: value for name, value in given.items() if value})
-            style.save(ax.figure, self.plot)
-        if self.report:
-            result.report(self.report)
-        if self.table:
-            _write_thresholds(getattr(result, "first", result), self.table)
-        if self.save:
-            (getattr(result, "grey_zone", None) or result).rule.save(self.save)
-        show(_WithFurther(result, further), self.json)
-        for path in filter(None, (self.plot, self.report, self.table, self.save)):
-            note(f"Wrote {path}")
+    def _drawn(self, result: Any, further: Mapping[str, Any]) -> Any:
+        if self.plot_kind == "sweep":
+            return result.sweep.plot()
+        if self.plot_kind == "decision" and "decision_curve" in further:
+            return further["decision_curve"].plot()
+        given = {"kind": self.plot_kind, "scale": self.plot_scale}
+        return result.plot(**{name: value for name, value in given.items() if value})
 
 
 def _write_thresholds(result: Cutpoint, path: Path) -> None:
@@ -235,7 +232,6 @@ def cut(file: InputPath, /, *, x: str, y: str, at: Cells = (), **options: Any) -
         output.write(result, worth.of(result))
         return
     sweep = _SweepFlags(**take(options, _SweepFlags))
-    build_criterion(options)
-    [options["method"]] = take_methods(options, [options.get("method", Settings.method.name)])
+    build_search(options, Settings.method.name)
     result = bc.cutpoint(x, y, data=data, **options)
     output.write(sweep.added_to(result), worth.of(result))

@@ -31,7 +31,7 @@ def demo(*, out: Path = Path("bayescut-demo")) -> None:
     Parameters
     ----------
     out
-        The folder for the two figures and the points.
+        The folder for the two figures and the points. Default: bayescut-demo.
     """
     folder = check_folder(out, create=True)
     cuts_path, boundary_path, points_path = (check_target(folder / name) for name in _NAMES)
@@ -118,7 +118,7 @@ def _boundary(draw: "Draw") -> Summary:
         [
             f"{len(draw.X)} points come from two mixtures of ten Gaussians, by the recipe of The "
             "Elements of Statistical Learning. The mixtures are equal along "
-            f"{len(curves)} curve{'s' * (len(curves) != 1)}, traced as "
+            f"{wording.counted(len(curves), 'curve')}, traced as "
             f"{sum(len(curve.points) for curve in curves):,} coordinates. No classifier can beat "
             f"that boundary's error, the Bayes error: {draw.bayes_error.value:.4f}."
         ],

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from bayescut.cli.options import take_file
+from bayescut.display.report.commands import OF_BOTH_FILES
 from bayescut.io.options import File
 
 
@@ -13,6 +14,6 @@ def take_files(options: dict[str, Any], path: Path) -> File:
     data = take_file(options, path)
     if "labels" not in options:
         return data
-    shared = "ignore", "missing", "classes", "match_case", "decimal"
-    options["labels"] = File(options["labels"], **{name: getattr(data, name) for name in shared})
+    shared = {name: getattr(data, name) for name in OF_BOTH_FILES}
+    options["labels"] = File(options["labels"], **shared)
     return replace(data, ignore=(), classes=(), match_case=False)

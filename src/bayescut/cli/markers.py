@@ -9,14 +9,16 @@ from bayescut.analyses.settings import Settings
 from bayescut.cli.choices import (
     TUNABLE,
     CriterionFlags,
-    build_criterion,
-    check_outputs,
-    take_methods,
+    build_search,
 )
 from bayescut.cli.options import Cells, InputPath, take_file, with_flags
 from bayescut.cli.outcomes import TIME_FLAGS, take_outcome
-from bayescut.cli.printing import hand_over
-from bayescut.core.errors import InputError
+from bayescut.cli.outputs import (
+    check_outputs,
+    check_plot_options,
+    hand_over,
+    plot_and_report,
+)
 from bayescut.io.roles import RowOptions
 
 
@@ -54,18 +56,16 @@ def markers(
     json
         Print the result as JSON.
     plot
-        Draw it in this .png, .svg or .pdf file.
+        Draw the result in this .png, .svg or .pdf file.
     plot_kind
         What to draw: the ROC curves by default.
     report
         Write a report, as .html.
     """
     data = take_file(options, file)
-    if plot_kind and not plot:
-        raise InputError("--plot-kind has no effect without --plot FILE. Give both.")
-    check_outputs([data.source], [plot], report)
+    check_plot_options(plot, plot_kind)
+    check_outputs([data.source], plot=plot, report=report)
     y = take_outcome(options, y)
-    build_criterion(options)
-    [options["method"]] = take_methods(options, [options.get("method", Settings.method.name)])
+    build_search(options, Settings.method.name)
     found = bc.compare_markers(list(x), y, data=data, **options)
-    hand_over(found, json, plot, report, kind=plot_kind or "roc")
+    hand_over(found, json, plot_and_report(found, plot, report, kind=plot_kind or "roc"))

@@ -23,11 +23,17 @@ def spell(argument: Argument) -> str:
     >>> print(spell(Argument("n_resamples", 0)), spell(Argument("missing", ["not done"])))
     --resamples 0 --missing 'not done'
     """
+    return " ".join([flag(argument.name), *map(shlex.quote, typed_values(argument))])
+
+
+def typed_values(argument: Argument) -> list[str]:
+    """The words that follow its flag. A switch has none."""
     value = argument.value
+    if value is None or value is True:
+        return []
     if isinstance(value, Mapping):
-        value = [f"{word}={limit}" for word, limit in value.items()]
-    values = [] if value is None or value is True else value if isinstance(value, list) else [value]
-    return " ".join([flag(argument.name), *(shlex.quote(str(cell)) for cell in values)])
+        return [f"{word}={limit}" for word, limit in value.items()]
+    return list(map(str, value)) if isinstance(value, list) else [str(value)]
 
 
 def number_or_text(text: str) -> int | float | str:
@@ -58,7 +64,7 @@ def _refuse_flag(_: Any, given: str | tuple[str, ...] | None) -> None:
 
 
 InputPath: TypeAlias = Annotated[Path, Parameter(allow_leading_hyphen=True)]
-_CELL = Parameter(allow_leading_hyphen=True, validator=_refuse_flag, show_default=False)
+_CELL = Parameter(allow_leading_hyphen=True, validator=_refuse_flag)
 Cells: TypeAlias = Annotated[tuple[str, ...], _CELL]
 _SEVERAL = Parameter(consume_multiple=1)
 
@@ -103,7 +109,7 @@ def with_flags(groups: Mapping[str, Sequence[Any]]) -> Callable[[Function], Func
             default = getattr(own.default, "name", own.default)
             text = own.metadata["help"] + (" May be repeated." if typed is Cells else "")
             text += "" if default in (None, ()) or default is False else f" Default: {default}."
-            view = Parameter(name=flag(name), group=group, help=text, show_default=False)
+            view = Parameter(name=flag(name), group=group, help=text)
             kind = inspect.Parameter.KEYWORD_ONLY
             added.append(
                 inspect.Parameter(name, kind, default=None, annotation=Annotated[typed, view])

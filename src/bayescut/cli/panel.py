@@ -11,15 +11,17 @@ from bayescut.analyses.screen.options import FeatureOptions
 from bayescut.cli.choices import (
     TUNABLE,
     CriterionFlags,
-    build_criterion,
-    check_outputs,
-    take_methods,
+    build_search,
 )
 from bayescut.cli.labels import take_files
 from bayescut.cli.options import Cells, InputPath, take, with_flags
 from bayescut.cli.outcomes import TIME_FLAGS, take_outcome
-from bayescut.cli.printing import hand_over, note
-from bayescut.core.errors import InputError
+from bayescut.cli.outputs import (
+    check_outputs,
+    check_plot_options,
+    hand_over,
+    plot_and_report,
+)
 from bayescut.core.options import option
 from bayescut.io.roles import RowOptions
 
@@ -29,7 +31,7 @@ class _PanelOutput:
     """What is written."""
 
     json: bool = option(False, "Print the result as JSON.")
-    plot: Path | None = option(None, "Draw it in this .png, .svg or .pdf file.")
+    plot: Path | None = option(None, "Draw the result in this .png, .svg or .pdf file.")
     plot_kind: Literal["roc", "coefficients", "densities"] | None = option(
         None, "What to draw: roc by default."
     )
@@ -37,15 +39,11 @@ class _PanelOutput:
     save: Path | None = option(None, "Save the formula and its cut as .json, for `bayescut apply`.")
 
     def __post_init__(self) -> None:
-        if self.plot_kind and not self.plot:
-            raise InputError("--plot-kind has no effect without --plot FILE. Give both.")
+        check_plot_options(self.plot, self.plot_kind)
 
     def write(self, result: MarkerPanel) -> None:
-        if self.save:
-            result.save(self.save)
-        hand_over(result, self.json, self.plot, self.report, kind=self.plot_kind or "roc")
-        if self.save:
-            note(f"Wrote {self.save}")
+        files = plot_and_report(result, self.plot, self.report, kind=self.plot_kind or "roc")
+        hand_over(result, self.json, [*files, (self.save, result.save)])
 
 
 @with_flags(
@@ -70,8 +68,8 @@ def panel(file: InputPath, /, *, y: str, x: Cells = (), **options: Any) -> None:
         A marker's column. Repeat it for each. Default: every numeric column.
     """
     output = _PanelOutput(**take(options, _PanelOutput))
-    check_outputs([file, options.get("labels")], [output.plot], output.report, output.save)
+    inputs = [file, options.get("labels")]
+    check_outputs(inputs, plot=output.plot, report=output.report, save=output.save)
     data, y = take_files(options, file), take_outcome(options, y)
-    build_criterion(options)
-    [options["method"]] = take_methods(options, [options.get("method", PanelSettings.method.name)])
+    build_search(options, PanelSettings.method.name)
     output.write(bc.panel(x or data, y, data=data if x else None, **options))

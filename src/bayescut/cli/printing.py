@@ -4,8 +4,6 @@ import json
 import sys
 from collections.abc import Callable
 from contextvars import ContextVar
-from pathlib import Path
-from typing import Any
 
 from bayescut.core.summary import Result, printable
 
@@ -25,18 +23,3 @@ def note(text: str) -> None:
     """Say something beside the result, on standard error."""
     if not receiver.get():
         print(printable(text), file=sys.stderr)
-
-
-def hand_over(
-    result: Any, as_json: bool, plot: Path | None, report: Path | None, **drawing: Any
-) -> None:
-    """Write the figure and the report that were asked for, then show the result."""
-    if plot:
-        from bayescut.display.plots import style
-
-        style.save(result.plot(**drawing).figure, plot)
-    if report:
-        result.report(report)
-    show(result, as_json)
-    for path in filter(None, (plot, report)):
-        note(f"Wrote {path}")

@@ -5,10 +5,13 @@ from typing import Any
 
 import bayescut as bc
 from bayescut.analyses.planning.options import Assumptions, StudyAim
-from bayescut.cli.choices import check_outputs
 from bayescut.cli.options import InputPath, take_file, with_flags
 from bayescut.cli.outcomes import TIME_FLAGS, take_outcome
-from bayescut.cli.printing import hand_over
+from bayescut.cli.outputs import (
+    check_outputs,
+    hand_over,
+    plot_and_report,
+)
 from bayescut.core.errors import InputError
 from bayescut.core.options import flag, options_of
 from bayescut.io.roles import RowOptions
@@ -55,7 +58,7 @@ def sample_size(
         if unused := named + [n for n in options if n not in options_of(StudyAim, Assumptions)]:
             raise InputError(f"{flag(unused[0])} is for a pilot. Give its file, or leave that out.")
     data = take_file(options, file) if file else None
-    check_outputs([data.source] if data else [], [plot], report)
+    check_outputs([data.source] if data else [], plot=plot, report=report)
     y = take_outcome(options, y)
     plan = bc.sample_size(x, y, data=data, **options)
-    hand_over(plan, json, plot, report)
+    hand_over(plan, json, plot_and_report(plan, plot, report))

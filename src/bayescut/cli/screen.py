@@ -6,24 +6,25 @@ from typing import Any
 
 import bayescut as bc
 from bayescut.analyses.screen.options import FeatureOptions, ScreenSettings, Sharing
-from bayescut.analyses.screen.result import Screened
 from bayescut.cli.choices import (
     TUNABLE,
     CriterionFlags,
     build_criterion,
-    check_outputs,
     take_methods,
 )
 from bayescut.cli.labels import take_files
 from bayescut.cli.options import Cells, InputPath, take, with_flags
 from bayescut.cli.outcomes import OUTCOME_FLAGS, take_outcome
-from bayescut.cli.printing import note, show
+from bayescut.cli.outputs import (
+    check_outputs,
+    hand_over,
+    plot_and_report,
+)
+from bayescut.cli.printing import note
 from bayescut.core.errors import InputError
 from bayescut.core.options import option
-from bayescut.core.output import check_target
 from bayescut.core.parallel import cluster
 from bayescut.io.roles import RowOptions
-from bayescut.io.writing import TABLE_SUFFIXES
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,24 +38,18 @@ class _ScreenOutput:
     save: Path | None = option(None, "Write the best rule as .json, for `bayescut apply`.")
     json: bool = option(False, "Print the result as JSON.")
 
-    def write(self, found: Screened) -> None:
-        if self.out:
-            found.save(self.out)
-        if self.plot or self.grid:
-            from bayescut.display.plots import style
+    def check(self, inputs: list[Path | None]) -> None:
+        check_outputs(
+            inputs, plot=self.plot, grid=self.grid, report=self.report, save=self.save, out=self.out
+        )
 
-            if self.plot:
-                style.save(found.plot().figure, self.plot)  # type: ignore[arg-type]
-            if self.grid:
-                style.save(found.plot_top(), self.grid)
-        if self.report:
-            found.report(self.report)
-        rule = found.winner.rule
-        if saved := self.save if found.has_rule else None:
-            rule.save(saved)
-        show(found, self.json)
-        for path in filter(None, (self.out, self.plot, self.grid, self.report, saved)):
-            note(f"Wrote {path}")
+    def write(self, found: Any) -> None:
+        rule, saved = found.winner.rule, self.save if found.has_rule else None
+        plot, report = plot_and_report(found, self.plot, self.report)
+        grid = self.grid, lambda path: found.plot_top().save(path)
+        hand_over(
+            found, self.json, [(self.out, found.save), plot, grid, report, (saved, rule.save)]
+        )
         if self.save and not saved:
             lack = f"There is no rule to save: {rule.feature} has no cut."
             raise InputError(f"{lack} {found.winner.reason}")
@@ -92,10 +87,7 @@ def screen(
     if scheduler and "n_jobs" in options:
         raise InputError("--jobs has no effect with --scheduler, which uses the whole cluster.")
     output = _ScreenOutput(**take(options, _ScreenOutput))
-    inputs = [file, options.get("labels")]
-    check_outputs(inputs, [output.plot, output.grid], output.report, output.save)
-    if output.out:
-        check_target(output.out, TABLE_SUFFIXES, inputs)
+    output.check([file, options.get("labels")])
     data = take_files(options, file)
     y = take_outcome(options, y)
     build_criterion(options)

@@ -1,4 +1,4 @@
-"""The `simulate` command."""
+"""`bayescut simulate`."""
 
 import re
 from pathlib import Path
@@ -12,6 +12,7 @@ from bayescut.cli.options import take, with_flags
 from bayescut.cli.printing import note, show
 from bayescut.core.errors import InputError, between, listing
 from bayescut.core.parallel import cluster
+from bayescut.display.text.wording import counted
 from bayescut.io.inputs import load_points
 from bayescut.io.options import File
 from bayescut.io.records import Points
@@ -32,9 +33,6 @@ def simulate(
 ) -> None:
     """Draw Gaussian mixtures with their Bayes boundaries.
 
-    By the recipe of The Elements of Statistical Learning, 10 blue centres come from N((1, 0), I)
-    and 10 orange ones from N((0, 1), I). Each point picks a centre and adds N(0, I/5).
-
     Parameters
     ----------
     out
@@ -46,7 +44,7 @@ def simulate(
     y
         The labels' column, if it is not "label" or the last.
     format
-        The figures' format.
+        The figures' format. Default: png.
     json
         Print the result as JSON.
     scheduler
@@ -82,7 +80,7 @@ def simulate(
         result = simulation.simulate(count, **{"rng": 0} | options)
     result.save(out, format=format, n_jobs=None if scheduler else options.get("n_jobs"))
     show(result, json)
-    note(f"Saved {count:,} {'draw' if count == 1 else 'draws'} in {out}.")
+    note(f"Saved {counted(count, 'draw')} in {out}.")
 
 
 def _sort_files(options: dict[str, Any]) -> dict[str, Path]:

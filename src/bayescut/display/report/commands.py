@@ -37,7 +37,8 @@ _AFTER_ONE_FLAG = (
     "prevalences",
     "costs",
 )
-_OF_BOTH_FILES = ("ignore", "missing", "classes", "match_case", "decimal")
+# The reading flags that also apply to a second file, of labels.
+OF_BOTH_FILES = ("ignore", "missing", "classes", "match_case", "decimal")
 
 
 class _PythonOnlyError(Exception):
@@ -64,7 +65,7 @@ def command(function: str, arguments: Sequence[Any], options: Mapping[str, Any])
         words = [word for pair in (_changed(file) | given).items() for word in _words(*pair)]
     except _PythonOnlyError:
         return ""
-    if given.get("labels") and _changed(file).keys() & _OF_BOTH_FILES:
+    if given.get("labels") and _changed(file).keys() & OF_BOTH_FILES:
         return ""  # these flags would bear on the labels' file too
     path = str(file.path)
     path = f"./{path}" if file.source and path.startswith("-") else path

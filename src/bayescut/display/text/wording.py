@@ -70,6 +70,15 @@ def percent(share: float) -> str:
     return f"{share:.{places}%}"
 
 
+def counted(count: int, noun: str) -> str:
+    """A number of things whose plural ends in s.
+
+    >>> counted(1, "row"), counted(1200, "row")
+    ('1 row', '1,200 rows')
+    """
+    return f"{count:,} {noun if count == 1 else noun + 's'}"
+
+
 def outcome_text(result: "RuleResult", label: Label) -> str:
     return class_text(result.marker.outcome, label)
 
@@ -146,13 +155,15 @@ def observed_text(observed: "ObservedOptimum | None") -> str:
     """The best cut on the rows themselves, and why the method's own is another."""
     if observed is None:
         return ""
+    verb = observed.reason if observed.sorts_alike else f"differs because it {observed.reason}"
+    reported = f"The reported rule {verb}."
     if not observed.cuts:
-        return "" if observed.sorts_alike else f"Observed optimum: no cut; ours {observed.reason}."
+        return "" if observed.sorts_alike else f"Observed optimum: no cut. {reported}"
     asides = [f"pROC: {observed.cuts[0]:.15g}"] if observed.is_standard else []
     asides += [f"one of {observed.ties:,} that tie"] if observed.ties > 1 else []
     where = observed.rule.condition + (f" ({'; '.join(asides)})" if asides else "")
     index = f"{observed.index} {figure(observed.value)}"
-    return f"Observed optimum: {where}, {index}; ours {observed.reason}."
+    return f"Observed optimum: {where}, {index}. {reported}"
 
 
 def misfit_text(shape: "ShapeCheck | None") -> str:
