@@ -141,7 +141,7 @@ def check_classes(ax, result, cuts):
             sides = np.searchsorted(lines, [left, right]).tolist()
             assert sides == [np.searchsorted(cuts, values[at], "right")] * 2, "on the wrong side"
             assert low < left < right < high
-            if ax.get_ylabel() == "Share of the class":
+            if ax.get_ylabel() == "Proportion of the class":
                 assert bar.get_height() == approx(counts[at] / len(own))
             elif "Share" not in ax.get_ylabel():
                 assert any(abs(100 * counts[at] / len(own) - p) <= 0.5 for p in percents(ax))

@@ -1,12 +1,16 @@
 """What summaries say: the observed optimum, rejected shapes, digits, labels and noise."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 import bayescut as bc
 from bayescut.display.text import cutpoint_wording, wording
+from bayescut.outcomes.binary.nearby import Nearby
 from bayescut.rules.printing import written
 
 SHAPED = ("normal", "boxcox", "logistic")
@@ -25,7 +29,7 @@ def test_the_observed_optimum_is_that_of_proc_and_cutpointr(wdbc, method):
     """pROC's `coords` gives 15.045, and cutpointr gives 15.05 with an index of 0.7286216."""
     rows = {"data": wdbc, "positive": "malignant", "n_resamples": 0}
     result = bc.cutpoint("radius", "diagnosis", method=method, **rows)
-    line = "Observed optimum: radius >= 15.05 (pROC: 15.045), Youden index 0.729; ours "
+    line = "Observed optimum: radius >= 15.05 (pROC: 15.045), Youden index 0.729. The reported"
     assert any(own.startswith(line) for own in str(result).splitlines())
     found = result.to_dict()["observed"]
     assert (*found["cuts"], found["value"]) == pytest.approx((15.045, 0.7286216))
@@ -127,7 +131,7 @@ def test_cuts_found_in_noise_are_not_said_to_differ():
 @pytest.mark.parametrize(
     ("middle", "verdict"),
     [
-        ([1, 1, 1, 0, 0, 0], "the reverse of the rule"),
+        ([1, 1, 1, 0, 0, 0], "the reverse of the rule, but by no more than chance can explain"),
         ([0, 0, 0, 1, 1, 1], "either side of the 50% that the criterion aims at"),
     ],
 )
@@ -136,3 +140,39 @@ def test_the_shares_near_a_cut_come_with_a_verdict(middle, verdict):
     result = bc.cutpoint(range(24), y, method="logistic", n_resamples=0)
     assert verdict in cutpoint_wording.nearby_text(result)
     assert "true cut" not in words(result)
+
+
+@pytest.mark.parametrize(
+    ("below", "above", "verdict"),
+    [
+        (60, 40, "the reverse of the rule, so these rows do not confirm the cut's exact place"),
+        (53, 47, "the reverse of the rule, but by no more than chance can explain"),
+        (20, 30, "so another cut nearby may do better"),
+        (42, 45, "and chance can explain the difference"),
+    ],
+)
+def test_only_more_than_chance_casts_doubt_on_a_cut(below, above, verdict):
+    """Of 100 rows on each side of the cut, so many are positive."""
+    near = Nearby(0, 1, 200, (below + above) / 200, below / 100, above / 100, expected=0.5)
+    assert cutpoint_wording._nearby_verdict(near, True, 0.05).endswith(verdict)
+
+
+def test_the_rows_near_a_cut_are_tested_as_scipy_tests_them():
+    near = Nearby(0, 1, 50, 23 / 50, 12 / 20, 11 / 30, expected=0.6)
+    sides = stats.chi2_contingency([[12, 8], [11, 19]], correction=False).pvalue
+    target = stats.chisquare([23, 27], [30, 20]).pvalue
+    for test, p in ((near.sides_differ, sides), (near.is_off_target, target)):
+        assert (test(0.999 * p), test(1.001 * p)) == (False, True)
+
+
+def test_the_opening_paragraph_gives_a_grey_zones_rule(full):
+    result, _ = full
+    assert str(result.grey_zone.rule) in result.summary().parts[0]
+
+
+def test_a_panels_sentence_and_table_round_the_gain_alike():
+    y = np.arange(120) % 5 < 2
+    X = np.random.default_rng(0).normal(np.outer(y, [1, 0.7]))
+    result = bc.panel(X, y, method="empirical", n_folds=3)
+    gain = replace(result.gain, validated=0.028, interval=(0.0087, 0.047))
+    assert words(replace(result, gain=gain)).count("0.0087 to 0.047") == 2

@@ -69,7 +69,7 @@ def observed_optimum(study: Study, settings: AssessSettings, own: Rule) -> Obser
         ties=len(found.optima) if len(rule.cuts) == 1 else 1,
         is_standard=is_plain and len(rule.cuts) == 1 and goal.criterion == CRITERIA["youden"],
         sorts_alike=alike,
-        reason="sorts these rows alike" if alike else settings.method.departure,
+        reason="classifies these rows in the same way" if alike else settings.method.departure,
     )
 
 

@@ -58,7 +58,7 @@ def draw_classes(key: Key, views: Views, cuts: Sequence[float] | None = None) ->
 
 
 def _meaning(found: Densities) -> str:
-    meaning = "Share of the class" if found.step else "Density"
+    meaning = "Proportion of the class" if found.step else "Density"
     if found.weights != (1, 1):
         return f"{meaning},\nweighted by prevalence and cost"
     return meaning if found.step else "Fitted density" if found.is_fitted else "Kernel density"

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 _UNIT = (-0.02, 1.02)  # the limits of an axis of shares
 _SQUARE = ("roc", "precision-recall")
 _ON_REQUEST = ("thresholds", "decision", "calibration")
-_CRITERION_NAMES = METRICS | {"bayes": "Expected cost a row", "f1": "F1", "mcc": "MCC"}
+_CRITERION_NAMES = METRICS | {"bayes": "Expected cost per row", "f1": "F1", "mcc": "MCC"}
 
 
 def draw_cutpoint(
@@ -121,7 +121,7 @@ def _ecdf(key: Key, views: Views) -> None:
     for code, (colour, dashes) in enumerate(class_looks(key, views.result)):
         [line] = key.ax.step(curve.x, curve.y[code], where="post", color=colour, linestyle=dashes)
         key.add(line, name_class(views.result, code))
-    key.ax.set(ylim=_UNIT, ylabel="Cumulative share of the class")
+    key.ax.set(ylim=_UNIT, ylabel="Cumulative proportion of the class")
     finish(key, views)
 
 
@@ -155,7 +155,7 @@ def _thresholds(key: Key, views: Views) -> None:
         key.add((band, line), f"{name}, with its {wording.level_text(views.result)} at each cut")
     if len(views.result.cuts) > 1:
         key.remark("the curves are those of a single cut")
-    key.ax.set(ylim=_UNIT, ylabel="Share of the class called correctly")
+    key.ax.set(ylim=_UNIT, ylabel="Proportion classified correctly")
     finish(key, views, "Cut on ")
 
 

@@ -96,7 +96,7 @@ def draw_resamples(key: Key, views: CutViews) -> None:
         key.add(bars[0], f"the cuts of {drawn.count:,} resamples")
         if found.adjusted is not None:
             lines = [key.ax.stairs(own, found.edges, color=colour) for own in found.adjusted]
-            key.add(lines[0], "the values that the interval is read from")
+            key.add(lines[0], "the posterior draws or adjusted cuts that give the interval")
         if lacking := drawn.no_cut + drawn.other_shape:
             key.remark(f"{lacking:,} with no cut or another shape")
     mark_cuts(key, result, found.axis)

@@ -53,7 +53,7 @@ def _survival(key: Key, views: RiskViews) -> None:
     ax.set(xlim=(start, end + (end - start) / 50), ylim=(0, 1.02))
     ax.set_xlabel(style.literal(result.study.time_name))
     competes = result.study.follow_up.competing.any()
-    ax.set_ylabel("Cause-specific survival" if competes else "Share free of the event")
+    ax.set_ylabel("Cause-specific survival" if competes else "Proportion free of the event")
     _numbers_at_risk(key, views)
 
 

@@ -115,7 +115,7 @@ def plot_leaders(found: "Screening", figure: Figure | None = None) -> Figure:
     labels = found.negative, found.positive
     colours, figure = class_colours(labels), figure or _sheet(found)
     for place, key in enumerate(
-        _panels(found, figure, "Youden {:z.2f}", "youden", "Share of the class")
+        _panels(found, figure, "Youden {:z.2f}", "youden", "Proportion of the class")
     ):
         is_found = found.columns["discovery"][place]
         _plot_leader(key, found.leaders[place], colours, is_found)

@@ -82,7 +82,7 @@ def add_calibration(key: Key, found: Calibration) -> None:
     ax.set(xlim=(bottom, top), ylim=(bottom, top))
     scale = " (log scale)" if is_log else ""
     ax.set_xlabel(style.literal(f"Predicted probability of {class_name(result, True)}{scale}"))
-    ax.set_ylabel(f"Observed share{_at_prevalence(result)}")
+    ax.set_ylabel(f"Observed proportion{_at_prevalence(result)}")
 
 
 def _at_prevalence(result: Cutpoint) -> str:

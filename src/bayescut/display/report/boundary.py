@@ -134,7 +134,7 @@ def _tracing_call(edge: "Boundary") -> Code:
 
 def _verdict(validation: "CrossValidation | None") -> str:
     if validation is None:
-        return "The classifier was not cross-validated, and its training error flatters it."
+        return "The classifier was not cross-validated, and its training error is optimistic."
     claim = "The classifier does" if validation.beats_baseline else "No evidence that it does"
     return (
         f"{claim} better than always calling the largest class (error {validation.baseline:.3f})."
@@ -164,7 +164,7 @@ def _performance(validation: "CrossValidation") -> list[Part]:
 
 def _regions(edge: "Boundary") -> list[Part]:
     shares = [[str(label), f"{share:.1%}"] for label, share in edge.shares.items()]
-    return [edge.summary(), Table(["Class called", "Share of the window"], shares)]
+    return [edge.summary(), Table(["Class called", "Proportion of the window"], shares)]
 
 
 def _fitting(result: "FittedBoundary", cite: Citations) -> Iterator[str]:

@@ -89,7 +89,7 @@ def _code(value: Any, role: str, variables: list[Variable]) -> str:
     if value is None or isinstance(value, str | int | float):
         return repr(value)
     if isinstance(value, tuple):
-        return f"({', '.join(map(inner, value))}{',' * (len(value) == 1)})"
+        return f"({inner(value[0])},)" if len(value) == 1 else f"({', '.join(map(inner, value))})"
     if isinstance(value, list):
         return f"[{', '.join(map(inner, value))}]"
     if isinstance(value, Mapping):

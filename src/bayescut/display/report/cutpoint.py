@@ -30,10 +30,10 @@ _CAPTIONS = {
     "densities": "How {feature} is distributed in each class.",
     "roc": "The ROC curve: sensitivity and specificity at every single cut. The dot is the rule.",
     "precision-recall": (
-        "The precision-recall curve: at every single cut, the share of positive calls that are "
-        "right against the share of positives found. The dot is the rule."
+        "The precision-recall curve: at every single cut, the proportion of positive calls that "
+        "are right against the proportion of positives found. The dot is the rule."
     ),
-    "probability": "The share of rows that {positive}, along {feature}.",
+    "probability": "The proportion of rows that {positive}, along {feature}.",
     "resamples": RESAMPLES,
     "criterion": "The criterion at each cut. Where the curve is flat, many cuts do about as well.",
     "grey-zone": "The rule-out and the rule-in cut, and the grey zone between them.",
@@ -144,8 +144,9 @@ def other_cuts(result: Cutpoint) -> Iterator[Section]:
     key = (
         "Each cut as a rule by itself, with its true and false positives and negatives. In "
         f"brackets is the {wording.level_text(result)}, a score interval that does not allow for "
-        f"picking a cut from this table. {cutpoint_wording.prevalence_text(result)} For every cut, "
-        "use result.thresholds() in Python, or --table on the command line."
+        f"picking a cut from this table. {cutpoint_wording.prevalence_text(result)} The table of "
+        "all cuts is a separate file: the download “Every cut” in the app, the option --table of "
+        "the command, or result.thresholds() in Python."
     )
     if rules:
         yield Section("Other cuts", [key, accuracy_tables.thresholds_table(rules, columns, result)])
@@ -160,11 +161,11 @@ def _picture(result: Cutpoint, kind: str) -> Picture:
 
 def _performance(result: Cutpoint) -> list[Part]:
     key = (
-        f"{cutpoint_wording.settings_text(result)} "
-        "Sensitivity is the share of positives that the rule "
-        "finds, specificity that of negatives that it clears, and the Youden index their sum less "
-        "1. PPV and NPV are the chances that a positive and a negative call are right, LR+ and LR- "
-        "their likelihood ratios, and AUC the area under the ROC curve."
+        f"{cutpoint_wording.settings_text(result)} Sensitivity is the proportion of positives that "
+        "the rule finds, and specificity the proportion of negatives that it clears. The Youden "
+        "index is their sum minus 1. PPV and NPV are the chances that a positive and a negative "
+        "result are right, LR+ and LR- their likelihood ratios, and AUC the area under the ROC "
+        "curve."
     )
     remark = result.performance.remark
     if result.stated is not None:

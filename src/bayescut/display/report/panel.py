@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 _CAPTIONS = {
     "roc": "The ROC curves on held-out rows, averaged over the folds. The dot is the rule.",
-    "densities": "The score in each class, on the rows that it was fitted to, which flatters it.",
+    "densities": "The score in each class. It was fitted to these rows, so this is optimistic.",
     "coefficients": "What one standard deviation of each term adds to the score.",
 }
 _TERMS = (

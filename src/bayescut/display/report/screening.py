@@ -40,7 +40,7 @@ def write_report(found: "Screening", path: FilePath) -> None:
         limits = limits_text(validated, "youden")
         facts.append(("Cross-validated", figure(validated.youden, 2), limits))
     captions = (
-        "Features by evidence. Each index is flattered by the rows that chose its cut.",
+        "Features by evidence. Each index is optimistic, as these rows also chose its cut.",
         f"Each class's values, with the cut. A title says when {positive} is called.",
     )
     notes, aside = list(filter(None, [misfit_text(found.shape)])), observed_text(found.observed)
@@ -53,8 +53,10 @@ def write_scored_report(found: "ScoredScreening", path: FilePath) -> None:
     if validated := found.winner.validated:
         limits = effect_limits(found, validated, name)
         facts.append(("Cross-validated", terms.number(validated.effects[name]), limits))
-    ranking = "Features by evidence. Each statistic is flattered by the rows that chose its cut."
-    captions = ranking, terms.caption
+    captions = (
+        "Features by evidence. Each statistic is optimistic, as these rows also chose its cut.",
+        terms.caption,
+    )
     _write(found, path, facts, captions, _scored_methods(found), aside=scored_remark(found))
 
 

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from bayescut.analyses.base import RuleResult
 
 RESAMPLES = (
-    "The cut in each bootstrap resample and, if the method adjusts these, the values that the "
-    "interval is read from. The wider they spread, the less sure the cut is."
+    "The cut in each bootstrap resample. Some methods take the interval from adjusted cuts or from "
+    "posterior draws, which an outline then shows. The wider the spread, the less sure the cut is."
 )
 _PART_OF_ANOTHER = "This result is part of a larger analysis, whose call reproduces it."
 
@@ -53,7 +53,7 @@ def _side_by_side(
     yield (
         f"The same rows and criterion by each method. This report rests on the first, "
         f"{next(iter(results))}. The others show how far the answer depends on that choice; "
-        "picking the best row afterwards would flatter its figures."
+        "picking the best row afterwards would make its figures optimistic."
     )
     yield from (Note(p) if isinstance(p, str) else p for p in result.tabulated("Method", results))
     yield from (f"{name} was not run. {reason}" for name, reason in skipped.items())

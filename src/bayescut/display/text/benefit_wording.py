@@ -50,7 +50,8 @@ class BenefitWording(GroupWording["TreatmentRule"]):
     def terms(cls, study: TrialStudy) -> Terms:
         margin = f"a margin of {study.margin:g}"
         return Terms(
-            criterion=f"the best {study.result_name}, with {margin} for treating",
+            criterion=f"the greatest improvement in the {study.result_name}, with {margin} for "
+            "treating",
             aim=f"the gain from treating on one side of it only, net of {margin} for each "
             "observation treated, unless treating everyone or no one gained as much",
             scores="contrasts",
@@ -125,7 +126,7 @@ class BenefitWording(GroupWording["TreatmentRule"]):
             return ASSUMPTION
         sense = f"A {study.better} {study.result_name} is taken to be better"
         if study.better == "higher":
-            sense += ": if it is worse, give --better lower (in Python, Benefit(better='lower'))"
+            sense += ": if it is worse, set the option 'better' to lower"
         return f"{sense}. {ASSUMPTION}"
 
     @property
@@ -186,7 +187,7 @@ class BenefitWording(GroupWording["TreatmentRule"]):
     def groups_table(self) -> Table:
         study, groups = self.result.study, self.result.groups
         treated, control = study.class_name(True), study.class_name(False)
-        what = "Share doing well" if study.responses.is_share else "Mean"
+        what = "Proportion doing well" if study.responses.is_share else "Mean"
         number = partial(self.number, "effect_overall")
         return self.table_of_groups([
             [f"Rows on {treated}", *(f"{own.treated_rows:,}" for own in groups)],
@@ -264,8 +265,8 @@ class BenefitWording(GroupWording["TreatmentRule"]):
 def _scoring(study: TrialStudy, method: str) -> Iterator[str]:
     result = "pseudo-value at the horizon" if study.ordered.follow_up else "outcome"
     yield (
-        f"Each observation was scored by its {result}, less its arm's mean, over the share of "
-        "observations in that arm, and negated for the controls."
+        f"Each observation was scored by its {result}, minus its arm's mean, over the proportion "
+        "of observations in that arm, and negated for the controls."
     )
     steps = "the search and the test" if method == "auto" else "the test"
     moved = ""
@@ -298,7 +299,7 @@ def screen_terms(study: TrialStudy, descriptions: Mapping[str, str]) -> ScreenTe
             "widened, as folds share their observations."
         ),
         caption="Each arm's outcome in slices of each feature. A title says when to treat.",
-        y_label="Share doing well" if study.responses.is_share else "Mean outcome",
+        y_label="Proportion doing well" if study.responses.is_share else "Mean outcome",
         is_share=study.responses.is_share,
         condition=_condition,
     )

@@ -197,7 +197,7 @@ def confusion_table(result: "Cutpoint") -> Table:
 
 def metric_title(result: "Cutpoint", name: str) -> str:
     """A metric's name in print. For a rare event, or if the user did, it gives the other name."""
-    if title := {"cost": "Cost a row", "auc": "AUC"}.get(name):
+    if title := {"cost": "Cost per row", "auc": "AUC"}.get(name):
         return title
     criterion, other = result.goal.criterion, _ALSO_CALLED.get(name)
     title = measure_of(name, budget_rows(criterion) or result.study.observations).title
@@ -221,28 +221,33 @@ def nearby_text(result: "Cutpoint") -> str:
     """The share of positives on each side of each cut, and whether it bears the cut out."""
     if result.stated is not None:
         return ""
-    sentences, calls = [], result.rule.calls
+    sentences, calls, level = [], result.rule.calls, 1 - result.settings.confidence_level
     for index, (cut, near) in enumerate(zip(result.rule.printed, result.nearby, strict=True)):
         text = f"Of the {near.rows:,} rows nearest to {cut.removeprefix('>')}, "
         text += f"{percent(near.share)} {are_positive(result)}"
         if not math.isnan(near.below + near.above):
             text += f" ({percent(near.below)} below the cut, {percent(near.above)} above)"
             if result.separates:  # in noise the shares always seem to bear out the chosen cut
-                text += _nearby_verdict(near, is_rising=calls[index + 1] == 1)
+                text += _nearby_verdict(near, calls[index + 1] == 1, level)
         sentences.append(f"{text}.")
     return " ".join(sentences)
 
 
-def _nearby_verdict(near: "Nearby", is_rising: bool) -> str:
+def _nearby_verdict(near: "Nearby", is_rising: bool, level: float) -> str:
+    """So few rows lie the wrong way round in about two studies of five, even at a sound cut."""
     fewer, more = (near.below, near.above) if is_rising else (near.above, near.below)
     if fewer > more:
-        return ": the reverse of the rule, so these rows do not confirm the cut's exact place"
+        if near.sides_differ(level):
+            return ": the reverse of the rule, so these rows do not confirm the cut's exact place"
+        return ": the reverse of the rule, but by no more than chance can explain"
     if near.expected is None:
         return ""
     target = percent(near.expected)
     if fewer <= near.expected <= more:
         return f", either side of the {target} that the criterion aims at"
-    return f"; the criterion aims at {target}"
+    if near.is_off_target(level):
+        return f"; the criterion aims at {target}, so another cut nearby may do better"
+    return f"; the criterion aims at {target}, and chance can explain the difference"
 
 
 def rules_table(title: str, results: Mapping[Any, "Cutpoint"]) -> Table:
@@ -317,6 +322,9 @@ def settings_text(result: "Cutpoint") -> str:
 def summary(result: "Cutpoint") -> Summary:
     """What to do and how far to trust it, then the figures, and last how they were reached."""
     headline, lead = opening(result)
+    if result.grey_zone:
+        rule = result.grey_zone.rule.naming(result.marker.outcome)
+        lead += f" The grey-zone analysis below has a rule of its own: {rule}."
     misfit = misfit_text(result.shape)
     parts: list[str | Table] = [
         lead,

@@ -106,7 +106,7 @@ def _cuts_table(result: "GreyZone") -> Table:
 
 def _groups_table(result: "GreyZone") -> Table:
     level, cell = wording.level_text(result.rule_out), accuracy_tables.metric_cell
-    titles = "Share in the zone", "Rule-out sensitivity", "Rule-in specificity"
+    titles = "Proportion in the zone", "Rule-out sensitivity", "Rule-in specificity"
     return Table(
         [
             str(result.rule_out.marker.by),

@@ -196,5 +196,6 @@ def weighting_text(found: "MarkerComparison") -> list[str]:
 def summary(found: "MarkerComparison") -> Summary:
     how = [differences_text(found), region_text(found), cutpoint_wording.settings_text(found.first)]
     parts: list[str | Table] = [areas_table(found), *rule_tables(found), *difference_tables(found)]
-    parts += [" ".join(how), " ".join([str(found.rows), *weighting_text(found), *found.notes])]
+    account = [str(found.rows), *weighting_text(found), *reading_notes(found)]
+    parts += [" ".join(how), *cautions(found), " ".join(account)]
     return Summary(headline(found), parts)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _TITLES = {
     "balanced_accuracy": "Mean correct rate",
     "vus": "Volume under the ROC surface",
-    "cost": "Expected cost a row",
+    "cost": "Expected cost per row",
 }
 _FEW_ROWS = 10
 _LONGEST_HEADER = 60  # characters of labels, past which the calls are numbered
@@ -28,8 +28,8 @@ class OrderedWording(RuleWording["OrderedCuts"]):
     captions: ClassVar = {
         "classes": "The rows of each class along {feature}. Of a large or weighted class, the "
         "dots lie at even steps of its distribution.",
-        "ecdf": "The share of each class up to each value. A class and the next are best told "
-        "apart where their curves are furthest from each other.",
+        "ecdf": "The proportion of each class up to each value. A class and the next are best "
+        "told apart where their curves are furthest from each other.",
     }
     report_titles = "Report on ordered classes", "Report on stated cuts of ordered classes"
 
@@ -113,7 +113,7 @@ class OrderedWording(RuleWording["OrderedCuts"]):
     def further_tables(self) -> Iterator[str | Table]:
         result, level = self.result, level_text(self.result)
         which = f", {self.quoted}" if result.stated is None else ""
-        yield f"The share of each class that gets each call{which}:"
+        yield f"The proportion of each class that gets each call{which}:"
         yield self._by_call([list(map(figure, row)) for row in getattr(result.rates, self.quoted)])
         yield "Each class beside the next. An AUC of 0.5 means that the two are not told apart."
         cuts = list(range(len(result.cuts)))[:: -1 if result.rule.low_is_positive else 1]
@@ -151,8 +151,9 @@ class OrderedWording(RuleWording["OrderedCuts"]):
 
     def metrics_key(self) -> str:
         return (
-            "A class's correct rate is the share of its rows that the rule calls that class. The "
-            "volume is the chance that one row of each class has its value in the classes' order."
+            "A class's correct rate is the proportion of its rows that the rule puts in that "
+            "class. The volume is the chance that one row of each class has its value in the "
+            "classes' order."
         )
 
     def settings(self) -> list[str]:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from bayescut.analyses.binary.result import Cutpoint
     from bayescut.analyses.panel.result import MarkerPanel
 
-FITTED = "The score was fitted to these rows, which flatters every figure that is not validated."
+FITTED = "The score was fitted to these rows, so any figure that is not validated is optimistic."
 _MOST_NAMED = 4
 _OVERFITTED = 0.05  # an AUC that falls by more on validation gets a caution
 
@@ -51,10 +51,11 @@ def gain_text(result: "MarkerPanel") -> str:
     """The gain, and whether the rows show that there is one."""
     gain, level = result.gain, wording.level_text(result.on_score)
     low, high = gain.interval
+    value, interval = figures_within([gain.validated], gain.interval)
     verdict = "does better than" if low > 0 else "does worse than" if high < 0 else ""
     return (
         f"It {verdict or 'is not shown to do better than'} {rival_name(result)}: the gain in AUC "
-        f"is {gain.validated:z.3f} ({level} {low:z.3f} to {high:z.3f})."
+        f"is {value} ({level} {interval})."
     )
 
 
@@ -131,7 +132,10 @@ def terms_text(formula: Formula) -> Iterator[str]:
     if any(term.shift is not None for term in terms):
         yield "log is the natural logarithm."
     if zeros := [f"{number_text(own.zero)} for {own.marker}" for own in terms if own.zero]:
-        yield f"In log, a zero counts as about the lowest value seen: {', '.join(zeros)}."
+        yield (
+            "Zero has no logarithm, so in new rows it is replaced by about the lowest value seen "
+            f"here: {', '.join(zeros)}."
+        )
     for term in (term for term in terms if term.grades):
         ranks = ", ".join(f"{word} = {rank}" for rank, word in enumerate(term.grades, start=1))
         yield f"The ranks of {term.marker} are {ranks}."

@@ -42,8 +42,7 @@ def headline(plan: "SampleSize") -> str:
 
 
 def sizes_text(plan: "SampleSize") -> str:
-    counts = (plan.cases, "case"), (plan.controls, "control")
-    return " and ".join(f"{n:,} {noun if n == 1 else noun + 's'}" for n, noun in counts)
+    return f"{wording.counted(plan.cases, 'case')} and {wording.counted(plan.controls, 'control')}"
 
 
 def recruitment(plan: "SampleSize") -> str:
@@ -53,7 +52,7 @@ def recruitment(plan: "SampleSize") -> str:
         text += f", in {plan.clusters:,} clusters of {basis.rows_a_cluster:.3g} on average"
     if basis.lost:
         text += f", as {100 * basis.lost:.3g}% are expected to be censored or lost"
-    text += f". Of those classed, {100 * basis.prevalence:.3g}% are taken to be cases."
+    text += f". Of those with a known outcome, {100 * basis.prevalence:.3g}% are taken to be cases."
     if (interval := plan.total_interval) and not plan.is_smallest:
         ends = f"{interval[0]:,} to {interval[1]:,}"
         text += f" The simulation places the total at {ends} ({_level(plan)} CI)."

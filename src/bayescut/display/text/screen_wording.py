@@ -122,7 +122,7 @@ def _finding(found: "Screening") -> str:
     text = f"Best: {winner.rule.naming(found.outcome)}. "
     text += f"Its Youden index is {figure(winner.youden, 2)} on these rows"
     if validated is None:
-        return f"{text}, which flatters it: it was not validated."
+        return f"{text}, which is optimistic: the rule was not validated."
     youden, sensitivity, specificity = (
         f"{figure(getattr(validated, name), 2)} ({limits_text(validated, name)})"
         for name in ("youden", "sensitivity", "specificity")
@@ -172,7 +172,7 @@ def _scored_finding(found: "ScoredScreening") -> str:
     rule = winner.rule.naming(found.study.marker.outcome)
     text = f"Best: {rule}. Its {' and its '.join(effects)} on these rows"
     if validated is None:
-        return f"{text}, which flatters it: it was not validated."
+        return f"{text}, which is optimistic: the rule was not validated."
     is_sure = all(validated.intervals[name][0] > none for name, none in found.no_effect.items())
     return _expectation(text, _expected_effects(found, validated), validated, is_sure)
 
@@ -209,7 +209,7 @@ def caution_text(columns: Mapping[str, Any], rank: int) -> str:
 
 def selection_text(rank: int, n_features: int, is_validated: bool) -> str:
     """How the full analysis of a feature allows for the screen."""
-    validated = "A screen validates only its first feature, so these figures flatter the rule."
+    validated = "A screen validates only its first feature, so these figures are optimistic."
     if is_validated:
         validated = "Validated figures are from folds that chose the feature and cut afresh."
     return (

@@ -20,7 +20,7 @@ SAME_ROWS = "These look like the very rows of the development, which cannot vali
 
 
 def metric_title(found: "Replication", name: str) -> str:
-    titles = found.words.titles if found.words else {"auc": "AUC", "cost": "Cost a row"}
+    titles = found.words.titles if found.words else {"auc": "AUC", "cost": "Cost per row"}
     return titles.get(name) or accuracy_tables.metric_title(name)
 
 
@@ -76,11 +76,11 @@ def key(then: Development, found: "Replication") -> Iterator[str]:
     elif not apparent:
         yield "The development figures are the validated ones: what was expected on new rows."
     elif len(apparent) == len(shown):
-        yield "The development figures were not validated, and so flatter the rule."
+        yield "The development figures were not validated, and so are optimistic."
     else:
         names = ", ".join(metric_title(found, name) for name in apparent)
-        yield f"The development figures were validated, but for these, which flatter it: {names}."
-    yield "Change is validation less development, for studies that share no rows."
+        yield f"The development figures were validated, except these optimistic ones: {names}."
+    yield "Change is validation minus development, for studies that share no rows."
     if found.repeats_rows:
         yield SAME_ROWS
     shares = (own.conditions.get("Prevalence", "").split(",")[0] for own in (then, now))

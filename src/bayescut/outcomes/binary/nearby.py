@@ -26,6 +26,23 @@ class Nearby:
     above: float
     expected: float | None
 
+    def sides_differ(self, level: float) -> bool:
+        """Whether Pearson's chi-squared test tells `below` from `above`, at this level.
+
+        It takes the rows as independent and of equal weight.
+        """
+        # For a 2x2 table, these are the variance between the two sides and the whole variance.
+        between = (self.share - self.below) * (self.above - self.share)
+        whole = self.share * (1 - self.share)
+        return bool(self.rows * between > whole * scipy.special.chdtri(1, level))
+
+    def is_off_target(self, level: float) -> bool:
+        """Whether the score test tells `share` from `expected`, with the rows taken likewise."""
+        if self.expected is None:
+            return False
+        variance = self.expected * (1 - self.expected) / self.rows
+        return bool((self.share - self.expected) ** 2 > variance * scipy.special.chdtri(1, level))
+
 
 def nearby(sample: Sample, cut: float, level: float | None) -> Nearby:
     """About sqrt(n) rows on each side of a cut, with all that tie with them.
