@@ -26,7 +26,7 @@ def write_downloads(command: str, shown: Any, folder: Path) -> Iterator[dict[str
             write(folder / name)
             written[name] = title
         except InputError as error:
-            # A full disk is worth a word. That a model's validation has no figure is not.
+            # Only a failure to write is reported. Some results simply have no figure.
             if isinstance(error.__cause__, OSError):
                 cautions.append(f"There is no {name}: {error.__cause__.strerror}.")
         said = [printable(caution) for caution in cautions if caution]

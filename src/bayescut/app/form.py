@@ -176,7 +176,7 @@ class Form:
         return [*line, *_flags(self.further), *_flags(self.reading if file else [])], files
 
     def _positive_meant(self) -> Control | None:
-        """What a time or an arm makes of the positive class. No saved rule stands in for that."""
+        """The control for the positive label where a time or an arm changes its meaning."""
         if self.values("time"):
             return BAD_EVENT if self.values("arm") or self.key == "benefit" else EVENT
         return GOOD_RESULT if self.values("arm") else None

@@ -80,7 +80,7 @@ GOOD_RESULT = replace(
     _POSITIVE, title="Good result", help="The label that treating aims at. A measurement has none."
 )
 BAD_EVENT = replace(EVENT, help="The status that treating aims to prevent.")
-# An arm or a time turns the one to find into the good result, or that into the event.
+# Choosing an arm or a time changes what the positive label means, so it is asked for again.
 _OF_ANY_OUTCOME = replace(_POSITIVE, after="arm time")
 _LABELS = Control(
     "labels",

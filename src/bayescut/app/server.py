@@ -80,7 +80,7 @@ def _listen(port: int) -> socket.socket:
         cause = os.strerror(error.errno) if error.errno else error
         fix = "Leave out ", Argument("port"), " to take a free one."
         raise InputError(f"Cannot listen on port {port}: {cause}. ", *fix) from error
-    # Or each answer's body waits 40 ms for its headers to be acknowledged.
+    # Without this, each answer's body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 

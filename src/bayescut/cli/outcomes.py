@@ -36,7 +36,7 @@ class _ArmFlag:
     )
 
 
-# Those that can make two classes, which every analysis takes.
+# The flags of the outcomes that can reduce to two classes. Every analysis takes these.
 TIME_FLAGS: dict[str, list[Any]] = {
     "A time to an event": [_TimeFlag, Survival],
     "Ordered or merged classes": [Ordered],

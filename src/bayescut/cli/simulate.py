@@ -84,7 +84,7 @@ def simulate(
 
 
 def _sort_files(options: dict[str, Any]) -> dict[str, Path]:
-    """The files among the centres and points. What is a whole number becomes one, in place."""
+    """--centres and --points take a count or a file. Convert the counts, and return the files."""
     texts: dict[str, str] = {k: options[k] for k in ("centres", "points") if k in options}
     numbers = {role: int(text) for role, text in texts.items() if re.fullmatch(r"-?\d{1,18}", text)}
     options.update(numbers)

@@ -15,7 +15,7 @@ from bayescut.analyses.settings import Settings
 from bayescut.core.errors import InputError, listing
 from bayescut.core.limits import MAX_COUNT
 from bayescut.core.types import Bools, Floats, Ints, Label
-from bayescut.display.text.cutpoint_wording import floors_text, saturation_text
+from bayescut.display.text.floor_wording import floors_text, saturation_text
 from bayescut.io.numbers import widen
 from bayescut.io.records import Feature, Marker, Rows
 from bayescut.io.weighting import Weighting

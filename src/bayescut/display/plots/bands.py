@@ -24,7 +24,7 @@ def draw_bands(
     bands: Sequence[ValueBand], like: Cutpoint, ax: Axes | None = None, label: str | None = None
 ) -> Axes:
     """A row for each band. A ratio of 0 or infinity is an arrow at the edge of the log axis."""
-    ax = style.axes(ax, (7.2, 1.5 + 0.34 * max(len(bands), 3)))
+    ax = style.forest_axes(ax, len(bands))
     key = Key(ax, label, like.marker.feature)
     ratios = np.array([(own.likelihood_ratio, *own.likelihood_ratio_interval) for own in bands])
     seen = np.append(ratios[(ratios > 0) & np.isfinite(ratios)], 1)

@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from bayescut.analyses.binary.result import Cutpoint
     from bayescut.analyses.binary.views import Views
 
-_UNIT = (-0.02, 1.02)  # the limits of an axis of shares
 _SQUARE = ("roc", "precision-recall")
 _ON_REQUEST = ("thresholds", "decision", "calibration")
 _CRITERION_NAMES = METRICS | {"bayes": "Expected cost per row", "f1": "F1", "mcc": "MCC"}
@@ -81,7 +80,9 @@ def _probability(key: Key, views: Views) -> None:
         aim = ax.axhline(found.target, color=key.accent(style.GREY), linestyle=":", zorder=1)
         key.add(aim, f"target {found.target:.3g}")
     highest = max([*seen.y, *(found.fitted.y if found.fitted else ()), found.target or 0])
-    ax.set_ylim(*np.multiply(_UNIT, min(2 * highest, 1) or 1))  # a rare class gets a closer view
+    ax.set_ylim(
+        *np.multiply(style.UNIT, min(2 * highest, 1) or 1)
+    )  # a rare class gets a closer view
     stated = f" at prevalence {result.goal.prevalence:g}" if result.goal.prevalence else ""
     ax.set_ylabel(style.literal(f"Probability of {class_name(result, True)}{stated}"))
     finish(key, views)
@@ -90,12 +91,11 @@ def _probability(key: Key, views: Views) -> None:
 def _roc(key: Key, views: Views) -> None:
     ax, curve, result = key.ax, views.roc(), views.result
     auc, table = result.metrics["auc"], result.table
-    ax.plot([0, 1], [0, 1], color=style.GREY, linestyle=":", linewidth=1)
+    style.set_roc_axes(ax)
     [line] = ax.plot(curve.x, curve.y, color=key.colour(), linestyle=key.dashes)
-    interval = f"{wording.level_text(result)} {wording.span(auc.interval)}"
+    interval = wording.level_and_span(result, auc.interval)
     key.add(line, f"AUC {wording.figure(auc.apparent)} ({interval})")
     _mark_rule(key, result, 1 - table.specificity, table.sensitivity)
-    ax.set(xlabel="1 \N{MINUS SIGN} specificity", ylabel="Sensitivity")
 
 
 def _precision_recall(key: Key, views: Views) -> None:
@@ -105,7 +105,9 @@ def _precision_recall(key: Key, views: Views) -> None:
     chance = ax.axhline(table.prevalence, color=key.accent(style.GREY), linestyle=":", linewidth=1)
     key.add(chance, f"prevalence {table.prevalence:.3g}")
     _mark_rule(key, views.result, table.sensitivity, table.ppv)
-    ax.set(xlabel="Recall (sensitivity)", ylabel="Precision (PPV)")
+    ax.set(
+        xlim=style.UNIT, ylim=style.UNIT, xlabel="Recall (sensitivity)", ylabel="Precision (PPV)"
+    )
 
 
 def _mark_rule(key: Key, result: Cutpoint, x: float, y: float) -> None:
@@ -113,7 +115,6 @@ def _mark_rule(key: Key, result: Cutpoint, x: float, y: float) -> None:
     [dot] = key.ax.plot(x, y, marker, color=key.colour(), markeredgecolor=style.INK, markersize=7)
     key.add(dot, rule_text(result))
     warn_of_noise(key, result)
-    key.ax.set(xlim=_UNIT, ylim=_UNIT)
 
 
 def _ecdf(key: Key, views: Views) -> None:
@@ -121,7 +122,7 @@ def _ecdf(key: Key, views: Views) -> None:
     for code, (colour, dashes) in enumerate(class_looks(key, views.result)):
         [line] = key.ax.step(curve.x, curve.y[code], where="post", color=colour, linestyle=dashes)
         key.add(line, name_class(views.result, code))
-    key.ax.set(ylim=_UNIT, ylabel="Cumulative proportion of the class")
+    key.ax.set(ylim=style.UNIT, ylabel="Cumulative proportion of the class")
     finish(key, views)
 
 
@@ -155,7 +156,7 @@ def _thresholds(key: Key, views: Views) -> None:
         key.add((band, line), f"{name}, with its {wording.level_text(views.result)} at each cut")
     if len(views.result.cuts) > 1:
         key.remark("the curves are those of a single cut")
-    key.ax.set(ylim=_UNIT, ylabel="Proportion classified correctly")
+    key.ax.set(ylim=style.UNIT, ylabel="Proportion classified correctly")
     finish(key, views, "Cut on ")
 
 

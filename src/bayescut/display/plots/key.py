@@ -1,4 +1,4 @@
-"""One plot's turn on some axes: its colours, its legend entries and its rows."""
+"""One of the plots that share some axes: its colours, its legend entries and its rows."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
@@ -15,11 +15,9 @@ from bayescut.display.plots.legend import Entry
 from bayescut.display.plots.text import LINE, wrap
 from bayescut.display.plots.ticks import Spaced
 
-_DASHES = ("-", "--", "-.", ":")
 _NAMES, _FIGURES = 0.3, 0.28  # the shares of the width for the text on either side of rows
-_INTERVAL = (
-    125  # points: a cut and its interval on one line, if that is at most a third of the width
-)
+# The points that a cut and its interval need on one line. They get at most a third of the width.
+_INTERVAL = 125
 _ROW_GAP = 0.35  # between two rows, in lines
 
 
@@ -69,7 +67,7 @@ class Key:
     @property
     def dashes(self) -> str:
         """A line style that tells this plot from the others in greyscale."""
-        return _DASHES[len(self.earlier) % len(_DASHES)]
+        return style.DASHES[len(self.earlier) % len(style.DASHES)]
 
     def add(self, handle: Artist | tuple[Artist, ...] | None, text: str = "") -> None:
         """A legend entry. One with no text gets the plot's name, or is left out without one."""

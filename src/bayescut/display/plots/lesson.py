@@ -49,7 +49,8 @@ def _panels(lesson: "Lesson", figure: Figure, panels: list[Axes]) -> None:
     for ax, contender in zip(panels, lesson.contenders, strict=True):
         own = _BAYES if contender is lesson.bayes else {}
         scores = f"training error {contender.training_error:.3f}, risk {contender.risk.value:.3f}"
-        ax.set_title(f"{contender.name}\n{scores}", fontsize="medium", y=1)  # spares a search
+        # Given y, matplotlib does not search for the title's place, which is slow.
+        ax.set_title(f"{contender.name}\n{scores}", fontsize="medium", y=1)
         contender.boundary.plot(ax, legend=False, classes=truth.classes, **own)
         if contender is not lesson.bayes:
             truth.plot(ax, points=False, legend=False, **_BAYES)

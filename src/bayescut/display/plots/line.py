@@ -19,7 +19,6 @@ from bayescut.display.plots.key import Key
 if TYPE_CHECKING:
     from bayescut.boundaries.tracing.line import LineBoundary, Shading
 
-_DASHES = ("-", "--", "-.", ":")
 _HATCHES = ("////", "\\\\\\\\", "....", "xxxx")
 _STRIP, _RUG = 0.045, 0.03  # heights, as shares of the axes
 _MOST_NAMED = 4  # cuts
@@ -76,7 +75,7 @@ def _densities(
         x = (x[:, None] + [-0.5, -0.5, 0.5, 0.5]).ravel()
         heights = (heights[:, :, None] * [0, 1, 1, 0]).reshape(len(heights), -1)
     is_missed = shading.is_missed.repeat(len(x) // len(shading.x), axis=1)
-    looks = zip(colours.items(), cycle(_DASHES), cycle(_HATCHES))
+    looks = zip(colours.items(), cycle(style.DASHES), cycle(_HATCHES))
     for code, ((label, colour), dashes, hatch) in enumerate(looks):
         shade: dict[str, Any] = {"facecolor": to_rgba(colour, 0.3), "edgecolor": colour}
         shade |= {"hatch": hatch, "linewidth": 0}

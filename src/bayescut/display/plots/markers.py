@@ -19,7 +19,6 @@ from bayescut.display.text.accuracy_tables import with_interval
 if TYPE_CHECKING:
     from bayescut.analyses.markers.result import MarkerComparison
 
-_UNIT = (-0.02, 1.02)
 _MOST_BANDS = 6  # more would hide the curves
 
 
@@ -34,7 +33,7 @@ def draw_markers(found: MarkerComparison, ax: Axes | None, kind: str, label: str
 
 def _roc(key: Key, found: MarkerComparison) -> None:
     ax, level = key.ax, wording.level_text(found.first)
-    ax.plot([0, 1], [0, 1], color=style.GREY, linestyle=":", linewidth=1)
+    style.set_roc_axes(ax)
     looks = zip(found.results.items(), cycle(("-", "--", "-.")), cycle("osD^vPX"))
     has_bands = len(found.results) <= _MOST_BANDS
     for index, ((name, result), dashes, shape) in enumerate(looks):
@@ -54,7 +53,6 @@ def _roc(key: Key, found: MarkerComparison) -> None:
     if has_bands:
         key.add(Patch(color=style.GREY, alpha=0.3, lw=0), f"pointwise {level}")
     key.remark(marker_wording.headline(found))
-    ax.set(xlim=_UNIT, ylim=_UNIT, xlabel="1 \N{MINUS SIGN} specificity", ylabel="Sensitivity")
 
 
 def _differences(key: Key, found: MarkerComparison) -> None:

@@ -103,7 +103,7 @@ def explain_halves(key: Key, axis: Axis, rule: Rule) -> None:
 
 
 def warn_of_noise(key: Key, result: RuleResult, scope: str = "") -> None:
-    """A figure travels without its summary, so it says when its cut may be chance, or be off."""
+    """A figure may be shown without its summary, so it says if its cut may be chance or biased."""
     if result.misfits:
         key.caution(f"the rows reject the shape that the method {result.choice.method} assumes")
     if not result.separates:

@@ -50,9 +50,9 @@ def _classes(key: Key, views: OrderedViews) -> None:
 
 def _ecdf(key: Key, views: OrderedViews) -> None:
     result, (x, shares) = views.result, views.ecdf()
-    looks = zip(key.class_colours(result.study.classes), cycle(("-", "--", "-.", ":")))
+    looks = zip(key.class_colours(result.study.classes), cycle(style.DASHES))
     for name, own, (colour, dashes) in zip(_names(result), shares, looks, strict=True):
         [line] = key.ax.step(x, own, where="post", color=colour, linestyle=dashes)
         key.add(line, name)
-    key.ax.set(ylim=(-0.02, 1.02), ylabel="Cumulative proportion of the class")
+    key.ax.set(ylim=style.UNIT, ylabel="Cumulative proportion of the class")
     finish(key, views)

@@ -39,20 +39,18 @@ def coefficients_height(result: MarkerPanel) -> float:
 
 def _roc(key: Key, result: MarkerPanel) -> None:
     ax, own = key.ax, result.on_score
-    ax.plot([0, 1], [0, 1], color=style.GREY, linestyle=":", linewidth=1)
+    style.set_roc_axes(ax)
     rival = "best single marker" if not result.gain.is_base else panel_wording.rival_name(result)
     curves = (("panel", result.metrics["auc"], "-"), (rival, result.gain.auc, "--"))
     for which, (name, auc, dashes) in enumerate(curves):
         x, y = result.held_out.roc(which)
         [line] = ax.step([0, *x], [0, *y], dashes, where="post", color=key.colour(which))
-        interval = f"{wording.level_text(own)} {wording.span(auc.interval)}"
+        interval = wording.level_and_span(own, auc.interval)
         key.add(line, f"{name}: AUC {wording.figure(auc.validated)} ({interval})")
     hits, cleared = (result.metrics[name].validated or 0 for name in ("sensitivity", "specificity"))
     [dot] = ax.plot(1 - cleared, hits, "o", color=key.colour(), mec=style.INK, markersize=7)
     key.add(dot, rule_text(own))
     key.remark("all cross-validated")
-    unit = (-0.02, 1.02)
-    ax.set(xlabel="1 \N{MINUS SIGN} specificity", ylabel="Sensitivity", xlim=unit, ylim=unit)
 
 
 def _coefficients(key: Key, result: MarkerPanel) -> None:

@@ -38,9 +38,9 @@ def draw_scored(
 
 
 def say_figures(key: Key, result: ScoredResult, test: str) -> None:
-    """A figure travels alone, so it carries the honest effect and p-value.
+    """Put the effect to quote and its p-value in the legend, as a figure may be shown alone.
 
-    `test` names that of a stated rule.
+    `test` is the name of the test, for a stated rule.
     """
     if result.cuts:
         key.remark(result.words.effect_text())

@@ -25,6 +25,7 @@ from bayescut.display.plots.style import (
     sheet,
 )
 from bayescut.display.text.screen_wording import shown_text
+from bayescut.display.text.wording import ci_text
 from bayescut.rules.rule import Rule
 
 if TYPE_CHECKING:
@@ -99,12 +100,12 @@ def _plot_validation(key: Key, winner: "Winner", y: float) -> tuple[float, ...]:
     if not (validated := winner.validated):
         return ()
     limits = validated.intervals["youden"]
-    label = f"the first, cross-validated, {100 * validated.confidence_level:g}% CI"
+    label = f"the first, cross-validated, {ci_text(validated.confidence_level)}"
     look: dict[str, Any] = {"color": key.accent(INK), "clip_on": False}
     if winner.is_discovery:
         ends = [limits[0], validated.youden, limits[1]]
         [line] = key.ax.plot(ends, [y] * 3, "D-", markersize=5, markevery=[1], **look)
-    else:  # a point would read as a promise
+    else:  # no estimate is drawn for a feature that may be noise
         [line] = key.ax.plot(limits, [y] * 2, "|-", **look)
     key.add(line, label)
     return limits

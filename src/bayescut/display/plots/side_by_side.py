@@ -43,7 +43,7 @@ def draw_comparison(
 ) -> Axes:
     """Draw each method's cuts with their intervals, and the true cut where that is known."""
     rows, first = {**results, **dict.fromkeys(skipped)}, next(iter(results.values()))
-    key = Key(_forest_axes(ax, len(rows)), label, first.marker.feature)
+    key = Key(style.forest_axes(ax, len(rows)), label, first.marker.feature)
     figures = [_figures(result) for result in rows.values()]
     _forest(key, rows, figures, first, [] if truth is None else [truth], f"true cut {truth}")
     warn_of_noise(key, first)
@@ -60,7 +60,7 @@ def draw_subgroups(
     """Draw each group's cuts with their intervals, and those of all rows if they are given."""
     rows = {**subgroups.results, **dict.fromkeys(subgroups.skipped)}
     like = overall or next(iter(subgroups.results.values()), None)
-    key = Key(_forest_axes(ax, len(rows)), label, like.marker.feature if like else "")
+    key = Key(style.forest_axes(ax, len(rows)), label, like.marker.feature if like else "")
     if like and like.stated is not None:
         _metric_forest(key, [*rows.items(), *([("all rows", overall)] if overall else [])], like)
         key.ax.set_ylabel(style.literal(subgroups.by))
@@ -76,10 +76,6 @@ def draw_subgroups(
     key.ax.set_ylabel(style.literal(subgroups.by))
     key.draw()
     return key.ax
-
-
-def _forest_axes(ax: Axes | None, rows: int) -> Axes:
-    return style.axes(ax, (7.2, 1.5 + 0.34 * max(rows, 3)))
 
 
 def _forest(

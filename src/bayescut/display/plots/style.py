@@ -33,6 +33,8 @@ _CLASS_COLOURS = (
     *(BLUE, ORANGE, GREEN, PURPLE, YELLOW, _RED, _CYAN, _VIOLET, _BROWN, _LIME, _BLACK, _MAGENTA),
     *("#FF6E3A", "#004D40", "#B8B8FF", "#7A0045"),
 )
+DASHES = ("-", "--", "-.", ":")  # line styles that stay apart in greyscale
+UNIT = (-0.02, 1.02)  # the limits of an axis of proportions
 _NAMED = {
     **{"blue": BLUE, "orange": ORANGE, "green": GREEN, "pink": PURPLE, "yellow": YELLOW},
     **{"red": _RED, "cyan": _CYAN, "purple": _VIOLET, "violet": _VIOLET, "brown": _BROWN},
@@ -97,6 +99,17 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
         ax = sheet(size).add_subplot()
         ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def forest_axes(ax: Axes | None, rows: int) -> Axes:
+    """Axes for so many named rows, each with an estimate and its interval."""
+    return axes(ax, (7.2, 1.5 + 0.34 * max(rows, 3)))
+
+
+def set_roc_axes(ax: Axes) -> None:
+    """The frame of a ROC curve, with the diagonal that chance gives."""
+    ax.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=1)
+    ax.set(xlim=UNIT, ylim=UNIT, xlabel="1 \N{MINUS SIGN} specificity", ylabel="Sensitivity")
 
 
 def save(figure: Figure, path: FilePath, inputs: Iterable[FilePath | None] = ()) -> None:

@@ -34,7 +34,7 @@ class Spaced(Locator):
         return self.base.nonsingular(v0, v1)
 
     def __call__(self) -> Sequence[float]:
-        # One drawing asks some twenty times.
+        # Matplotlib calls this about twenty times in one drawing, so the last answer is kept.
         ax, size = self.ax, self.ax.xaxis.majorTicks[0].label1.get_fontsize()
         state = ax.get_xlim(), ax.bbox.width / ax.figure.dpi, ax.xaxis.get_major_formatter(), size
         if state != self._last[0]:

@@ -11,6 +11,7 @@ from bayescut.display.plots import style
 from bayescut.display.plots.key import Key
 from bayescut.display.plots.ticks import plain_log_ticks
 from bayescut.display.text import validation_wording as words
+from bayescut.display.text.wording import ci_text
 
 if TYPE_CHECKING:
     from bayescut.analyses.replication import Replication
@@ -39,7 +40,7 @@ def draw_replication(found: Replication, ax: Axes | None, label: str | None = No
             if own is not None:
                 ax.plot(own.interval or (np.nan, np.nan), [y, y], color=colour)
                 dots += ax.plot(own.expected, y, marker, color=colour)
-        key.add(dots[0], f"{title}, with its {words.level_text(study)}")
+        key.add(dots[0], f"{title}, with its {ci_text(study.confidence_level)}")
     if words.is_ratio(names[0]):
         ax.axvline(1, color=style.GREY, linestyle=":", zorder=1)
         ax.set_xscale("log")

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 from bayescut.core.summary import Statement, Summary, Table
 from bayescut.display.report.citing import Citations, exclusions, software
 from bayescut.display.report.cutpoint import facts_of, other_cuts
-from bayescut.display.report.figures import narrow_axes, picture
+from bayescut.display.report.figures import picture
 from bayescut.display.report.methods import reproduction
 from bayescut.display.report.page import Code, Page, Section
-from bayescut.display.report.sections import closing_sections
+from bayescut.display.report.sections import closing_sections, narrow_forest_axes
 from bayescut.display.text.accuracy_tables import BAND_RATIOS
+from bayescut.display.text.wording import subject_text
 
 if TYPE_CHECKING:
     from bayescut.analyses.binary.bands import Bands
@@ -57,7 +58,7 @@ def _page(
     """The `summary` opens with its verdict, and has no account of the rows."""
     verdict, *parts = summary.parts
     assert not isinstance(verdict, Table)
-    figure = found.plot(narrow_axes(1.3 + 0.32 * max(len(found.bands), 3))).figure
+    figure = found.plot(narrow_forest_axes(len(found.bands))).figure
     opening, *rows = like.study.methods()
     groups = like.subgroups.methods() if like.subgroups else ()
     prose = Citations().prose(
@@ -66,7 +67,7 @@ def _page(
     )
     return Page(
         kind=kind,
-        subject=f"{like.marker.feature} as a marker of {like.marker.outcome}",
+        subject=subject_text(like),
         headline=summary.headline,
         verdict=verdict,
         facts=list(facts_of(like))[2:],  # the others are of one cut alone

@@ -4,15 +4,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from bayescut.core.output import check_target
-from bayescut.core.state import off_screen
 from bayescut.core.summary import Statement, Table
 from bayescut.core.types import FilePath
 from bayescut.display.report import calls
 from bayescut.display.report.citing import Citations, exclusions, software
 from bayescut.display.report.commands import command
 from bayescut.display.report.figures import narrow_axes, picture
-from bayescut.display.report.page import REPORT_SUFFIXES, Code, Page, Part, Section, rows_section
+from bayescut.display.report.page import (
+    Code,
+    Page,
+    Part,
+    Section,
+    rows_section,
+    write_report,
+)
 from bayescut.display.text.wording import figure, percent
 
 if TYPE_CHECKING:
@@ -39,10 +44,12 @@ _CAPTION = "Each region is tinted by the class that is called in it."
 _BAND_CAPTION = "In the grey band, the rows leave the call unsure."
 
 
-@off_screen()
 def write_boundary_report(edge: "Boundary", path: FilePath, error: "Risk | None" = None) -> None:
     """Write the report of a traced boundary. That of a mixture comes with its Bayes `error`."""
-    check_target(path, REPORT_SUFFIXES, edge.sources)
+    write_report(lambda: _traced_page(edge, error), path, *edge.sources)
+
+
+def _traced_page(edge: "Boundary", error: "Risk | None") -> Page:
     page = Page(
         kind="Boundary report",
         subject=" and ".join(edge.features),
@@ -56,7 +63,7 @@ def write_boundary_report(edge: "Boundary", path: FilePath, error: "Risk | None"
             Section("Methods paragraph", [Citations().prose([*_tracing(edge), software()])]),
         ],
     )
-    (_of_mixture(page, edge, edge.mixture, error) if edge.mixture and error else page).write(path)
+    return _of_mixture(page, edge, edge.mixture, error) if edge.mixture and error else page
 
 
 def _of_mixture(page: Page, edge: "Boundary", model: "TrueModel", error: "Risk") -> Page:
@@ -90,15 +97,17 @@ def _of_mixture(page: Page, edge: "Boundary", model: "TrueModel", error: "Risk")
     )
 
 
-@off_screen()
 def write_fitted_report(result: "FittedBoundary", path: FilePath) -> None:
     """Write the report of a classifier with its error, boundary and band."""
+    write_report(lambda: _fitted_page(result), path, *result.model.sources)
+
+
+def _fitted_page(result: "FittedBoundary") -> Page:
     source = result.file.source if result.file else None
-    check_target(path, REPORT_SUFFIXES, result.model.sources)
     model, edge, validation, cite = result.model, result.boundary, result.validation, Citations()
     caption = f"{_CAPTION} {_BAND_CAPTION}" if result.band else _CAPTION
     methods = cite.prose([*_fitting(result, cite), *_tracing(edge), *_uncertainty(result, cite)])
-    Page(
+    return Page(
         kind="Boundary report",
         subject=f"{model.outcome} from {', '.join(model.features)}",
         headline=result.summary().headline,
@@ -116,7 +125,7 @@ def write_fitted_report(result: "FittedBoundary", path: FilePath) -> None:
             rows_section(result.rows, source),
             Section("Methods paragraph", [methods, _reproduction(result)]),
         ],
-    ).write(path)
+    )
 
 
 def _tracing_call(edge: "Boundary") -> Code:

@@ -18,7 +18,7 @@ from bayescut.display.report.page import (
 )
 from bayescut.display.report.sections import RESAMPLES, closing_sections, repeated_sections
 from bayescut.display.report.sliders import sliders
-from bayescut.display.text import accuracy_tables, cutpoint_wording, wording
+from bayescut.display.text import accuracy_tables, cutpoint_wording, floor_wording, wording
 
 if TYPE_CHECKING:
     from bayescut.analyses.binary.calibration import Calibration
@@ -47,16 +47,16 @@ _GALLERY = ("densities", "precision-recall", "roc", "probability", "resamples", 
 
 def cutpoint_page(result: Cutpoint, comparison: Comparison[Cutpoint] | None = None) -> Page:
     """Given a `comparison` that the result leads, it shows those methods."""
-    marker, summary = result.marker, result.summary()
+    summary = result.summary()
     return Page(
         kind="Cutpoint report" if result.stated is None else "Report on a stated cut",
-        subject=f"{marker.feature} as a marker of {marker.outcome}",
+        subject=wording.subject_text(result),
         headline=summary.headline,
         verdict=str(summary.parts[0]),
         supported=result.separates and result.table.youden > 0 and not result.may_be_chance,
         facts=list(facts_of(result)),
         notes=[
-            *filter(None, [result.selection, cutpoint_wording.floors_text(result)]),
+            *filter(None, [result.selection, floor_wording.floors_text(result)]),
             *cutpoint_wording.cautions(result),
         ],
         aside=wording.observed_text(result.observed),
@@ -81,11 +81,7 @@ def facts_of(result: Cutpoint) -> Iterator[tuple[str, str, str]]:
             figure,
             "" if interval == "-" else f"{wording.level_text(result)} {interval}",
         )
-    sizes = result.study.sizes
-    classes = f"{sizes.positives:,} positive, {sizes.negatives:,} negative"
-    if censored := result.study.observations - sizes.positives - sizes.negatives:
-        classes += f", {censored:,} censored"
-    yield "Rows used", f"{result.study.observations:,}", classes
+    yield "Rows used", f"{result.study.observations:,}", cutpoint_wording.class_sizes_text(result)
 
 
 def _sections(result: Cutpoint, comparison: Comparison[Cutpoint] | None) -> Iterator[Section]:

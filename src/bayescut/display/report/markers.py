@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from bayescut.core.output import check_target
-from bayescut.core.state import off_screen
 from bayescut.core.summary import Statement
 from bayescut.core.types import FilePath
 from bayescut.display.report import calls
 from bayescut.display.report.citing import Citations, exclusions, software
 from bayescut.display.report.figures import narrow_axes, picture
-from bayescut.display.report.methods import given_columns, settings_arguments
+from bayescut.display.report.methods import data_arguments, given_columns, settings_arguments
 from bayescut.display.report.page import (
-    REPORT_SUFFIXES,
     Code,
     Gallery,
     Page,
@@ -23,8 +20,10 @@ from bayescut.display.report.page import (
     Prose,
     Section,
     rows_section,
+    write_report,
 )
 from bayescut.display.text import cutpoint_wording, marker_wording, wording
+from bayescut.display.text.cutpoint_wording import class_sizes_text
 from bayescut.io.markers import MARKER
 from bayescut.outcomes.survival import horizon
 
@@ -39,13 +38,14 @@ _CAPTIONS = {
 }
 
 
-@off_screen()
 def write_markers_report(found: MarkerComparison, path: FilePath) -> None:
-    first, names = found.first, marker_wording.listed(list(found.results))
-    inputs = [first.marker.source]
-    check_target(path, REPORT_SUFFIXES, inputs)
+    write_report(lambda: _page(found), path, found.first.marker.source)
+
+
+def _page(found: MarkerComparison) -> Page:
+    first, names = found.first, wording.joined(list(found.results))
     aucs = [own["auc"] for own in found.differences.values()]
-    Page(
+    return Page(
         kind="Comparison of markers",
         subject=f"{names} as markers of {first.marker.outcome}",
         headline=marker_wording.headline(found),
@@ -55,22 +55,15 @@ def write_markers_report(found: MarkerComparison, path: FilePath) -> None:
         facts=list(_facts(found)),
         notes=list(marker_wording.cautions(found)),
         sections=list(_sections(found)),
-    ).write(path, inputs)
+    )
 
 
 def _facts(found: MarkerComparison) -> Iterator[tuple[str, str, str]]:
     first, aucs = found.first, {name: own["auc"] for name, own in found.metrics.items()}
     for name, auc in aucs.items() if len(aucs) <= 3 else ():
-        interval = f"{wording.level_text(first)} {wording.span(auc.interval)}"
+        interval = wording.level_and_span(first, auc.interval)
         yield f"AUC of {name}", wording.figure(auc.apparent), interval
-    yield "Rows used", f"{first.study.observations:,}", _classes(first)
-
-
-def _classes(result: Cutpoint) -> str:
-    sizes = result.study.sizes
-    censored = result.study.observations - sizes.positives - sizes.negatives
-    text = f"{sizes.positives:,} positive, {sizes.negatives:,} negative"
-    return f"{text}, {censored:,} censored" if censored else text
+    yield "Rows used", f"{first.study.observations:,}", class_sizes_text(first)
 
 
 def _sections(found: MarkerComparison) -> Iterator[Section]:
@@ -101,8 +94,8 @@ def markers_methods_text(found: MarkerComparison) -> Prose:
             yield replace(said, text=marker_wording.attributed(found, said.text, names))
 
     opening = (
-        f"We compared {marker_wording.listed(list(found.results))} as markers of {marker.outcome} "
-        f"in the same {first.study.observations:,} observations ({_classes(first)}), with "
+        f"We compared {wording.joined(list(found.results))} as markers of {marker.outcome} "
+        f"in the same {first.study.observations:,} observations ({class_sizes_text(first)}), with "
         f"{first.study.class_name(True)} as the positive class."
     )
     rows = [
@@ -130,7 +123,6 @@ def _reproduction(found: MarkerComparison) -> Code:
     given = given_columns(whole, marker.kind, **dict(zip(roles, found.results, strict=True)))
     columns = {name: given.pop(role) for role, name in zip(roles, found.results, strict=True)}
     arguments = [list(columns.values()) if marker.file else columns, given.pop("y")]
-    options: dict[str, Any] = {"data": calls.data(marker.file)}
-    options["positive"] = None if marker.follow_up else marker.positive
+    options = data_arguments(marker)
     options |= settings_arguments(first.settings) | given | vars(found.options)
     return calls.call("compare_markers", arguments, options)

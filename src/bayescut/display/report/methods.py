@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from bayescut.analyses.base import RuleResult
     from bayescut.analyses.binary.result import Cutpoint
     from bayescut.analyses.compare import Comparison
+    from bayescut.io.records import Marker
 
 # Written out even at their defaults, which a later version might change.
 _ALWAYS_STATED = ("method", "criterion", "n_resamples", "rng")
@@ -79,9 +80,7 @@ def reproduction(
     kind = result.marker.kind
     given = given_columns(result, kind)
     columns = [given.pop("x"), given.pop("y")]
-    options: dict[str, Any] = {"data": calls.data(result.marker.file)}
-    options["positive"] = None if result.marker.follow_up else result.marker.positive
-    options |= settings_arguments(result.settings)
+    options = data_arguments(result.marker) | settings_arguments(result.settings)
     options |= {
         role: own for role, own in given.items() if role not in COSTS or result.goal.has_costs
     }
@@ -93,6 +92,12 @@ def reproduction(
     flags = {"sweep": True, "sweep_ratios": ratios, "sweep_prevalences": prevalences}
     swept = f"sweep = bc.sweep(result, cost_ratios={ratios}, prevalences={prevalences})"
     return Code(f"{code.text}\n{swept}", command("cutpoint", columns, options | flags))
+
+
+def data_arguments(marker: Marker) -> dict[str, Any]:
+    """The file and the positive label, for two classes. An outcome in time has its own event."""
+    positive = None if marker.follow_up else marker.positive
+    return {"data": calls.data(marker.file), "positive": positive}
 
 
 def given_columns(result: RuleResult, kind: Any, **names: str) -> dict[str, Any]:

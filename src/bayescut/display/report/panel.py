@@ -55,7 +55,7 @@ def _facts(result: MarkerPanel) -> Iterator[tuple[str, str, str]]:
     titles = {"sensitivity": "Sensitivity", "specificity": "Specificity", "auc": "AUC"}
     figures: dict[str, Any] = {title: result.metrics[name] for name, title in titles.items()}
     for title, own in (figures | {"Gain in AUC": result.gain}).items():
-        interval = f"{wording.level_text(result.on_score)} {wording.span(own.interval)}"
+        interval = wording.level_and_span(result.on_score, own.interval)
         yield f"{title}, validated", wording.figure(own.validated), interval
 
 
@@ -73,8 +73,8 @@ def _sections(result: MarkerPanel) -> Iterator[Section]:
     yield Section("Figures", [Gallery([roc, densities])])
     how = f"{own.performance.remark} {cutpoint_wording.settings_text(own)}"
     yield Section("Performance", [how, cutpoint_wording.metrics_table(own)])
-    gain = f"{panel_wording.gain_text(result)} {panel_wording.choice_text(result)}"
-    yield Section("Gain", [gain.replace("It", "The panel", 1), panel_wording.gain_table(result)])
+    gain = f"{panel_wording.gain_text(result, 'The panel')} {panel_wording.choice_text(result)}"
+    yield Section("Gain", [gain, panel_wording.gain_table(result)])
     counted = f"How the rule sorts the rows that made it: {wording.rule_text(own)}."
     title = "The 2\N{MULTIPLICATION SIGN}2 table"
     yield Section(title, [counted, cutpoint_wording.confusion_table(own)])

@@ -8,14 +8,19 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from bayescut.core.options import flag
-from bayescut.core.output import check_target
-from bayescut.core.state import off_screen
 from bayescut.core.types import FilePath
 from bayescut.display.report import calls
 from bayescut.display.report.citing import Citations, software
 from bayescut.display.report.figures import narrow_axes, picture
-from bayescut.display.report.methods import given_columns
-from bayescut.display.report.page import REPORT_SUFFIXES, Code, Gallery, Page, Section, rows_section
+from bayescut.display.report.methods import data_arguments, given_columns
+from bayescut.display.report.page import (
+    Code,
+    Gallery,
+    Page,
+    Section,
+    rows_section,
+    write_report,
+)
 from bayescut.display.text import planning_wording
 from bayescut.outcomes.binary.methods.catalogue import METHODS
 
@@ -23,12 +28,13 @@ if TYPE_CHECKING:
     from bayescut.analyses.planning.result import SampleSize
 
 
-@off_screen()
 def write_plan_report(plan: SampleSize, path: FilePath) -> None:
-    inputs = [plan.pilot.marker.source] if plan.pilot else []
-    check_target(path, REPORT_SUFFIXES, inputs)
+    write_report(lambda: _page(plan), path, plan.pilot.marker.source if plan.pilot else None)
+
+
+def _page(plan: SampleSize) -> Page:
     sizes = {"Cases": plan.cases, "Controls": plan.controls, "In all": plan.total}
-    Page(
+    return Page(
         kind="Sample size",
         subject=f"a study of {plan.pilot.marker.feature if plan.pilot else 'a marker'}",
         headline=planning_wording.headline(plan),
@@ -36,7 +42,7 @@ def write_plan_report(plan: SampleSize, path: FilePath) -> None:
         facts=[(name, f"{size:,}", "") for name, size in sizes.items()],
         notes=plan.notes,
         sections=list(_sections(plan)),
-    ).write(path, inputs)
+    )
 
 
 def _sections(plan: SampleSize) -> Iterator[Section]:
@@ -73,9 +79,5 @@ def _reproduction(plan: SampleSize) -> Code:
         return calls.call("sample_size", [calls.Variable("pilot", "the pilot's result")], options)
     given = given_columns(pilot, pilot.marker.kind)
     columns = [given.pop("x"), given.pop("y")]
-    rows = {
-        "data": calls.data(pilot.marker.file),
-        "positive": None if pilot.marker.follow_up else pilot.marker.positive,
-    }
-    code = calls.call("sample_size", columns, rows | given | options)
+    code = calls.call("sample_size", columns, data_arguments(pilot.marker) | given | options)
     return code if is_plain else replace(code, shell="")

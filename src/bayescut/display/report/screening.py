@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from bayescut.analyses.screen.winner import CrossValidated
 
 _LISTED = 50
-_MEANINGS = {"X": "features", "y": "labels", "data": "table", "labels": "table of labels"}
 
 
 def write_report(found: "Screening", path: FilePath) -> None:
@@ -225,7 +224,8 @@ def _call(found: "Screened") -> Code:
         del options["n_resamples"]
     if found.cohort.is_scored:
         del options["criterion"]
-    given["positive"] = None if found.cohort.follow_up else found.positive
-    if found.cohort.is_scored:  # of these outcomes, only a trial's may have a positive label
+        # Of these outcomes, only a trial's may have a positive label.
         given["positive"] = getattr(found.cohort.responses, "good", None)
+    else:
+        given["positive"] = None if found.cohort.follow_up else found.positive
     return call("screen", arguments, given | options)

@@ -30,7 +30,7 @@ def repeated_sections(
     if groups := result.subgroups:
         parts: list[Part] = [groups.summary()]
         if groups.results:
-            ax = draw_subgroups(groups, _forest_axes(len(result.marker.group_labels)), result)
+            ax = draw_subgroups(groups, narrow_forest_axes(len(result.marker.group_labels)), result)
             shown = "The cut" if result.stated is None else "How the rule does"
             parts.append(picture(ax.figure, "subgroups", f"{shown} in each subgroup."))
         yield Section("Subgroups", parts)
@@ -43,7 +43,8 @@ def closing_sections(result: RuleResult, methods: Prose, call: Code | None) -> I
     yield Section("Methods paragraph", [methods, call or _PART_OF_ANOTHER])
 
 
-def _forest_axes(rows: int) -> Axes:
+def narrow_forest_axes(rows: int) -> Axes:
+    """Axes for so many named rows, each with an estimate and its interval."""
     return narrow_axes(1.3 + 0.32 * max(rows, 3))
 
 
@@ -58,5 +59,5 @@ def _side_by_side(
     yield from (Note(p) if isinstance(p, str) else p for p in result.tabulated("Method", results))
     yield from (f"{name} was not run. {reason}" for name, reason in skipped.items())
     if any(found.cuts for found in results.values()):
-        ax = draw_comparison(results, skipped, _forest_axes(len(results) + len(skipped)))
+        ax = draw_comparison(results, skipped, narrow_forest_axes(len(results) + len(skipped)))
         yield picture(ax.figure, "methods", "The cut by each method.")

@@ -21,6 +21,7 @@ BAND_RATIOS = (
     "The likelihood ratio of each band of values was the proportion of the positives in it divided "
     "by that of the negatives, with an interval from the exact limits of both."
 )
+FURTHER_TITLES = {"auc": "AUC", "cost": "Cost per row"}  # of metrics that the 2x2 table lacks
 _CELLS = ("tp", "fn", "fp", "tn")
 _AT_EACH_CUT = ("sensitivity", "specificity", "ppv", "npv", "lr_positive", "lr_negative")
 

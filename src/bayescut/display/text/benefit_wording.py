@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from bayescut.core.summary import Statement, Table, p_text
 from bayescut.display.text import wording
-from bayescut.display.text.group_wording import GroupWording, Terms, amount, scale_of
+from bayescut.display.text.group_wording import SWAYED, GroupWording, Terms, amount, scale_of
 from bayescut.display.text.screen_terms import ScreenTerms, condition_of
 from bayescut.outcomes.benefit.study import TrialStudy
 from bayescut.rules.rule import Rule
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 
 GAINS = "gain_over_all", "gain_over_none"
 _RIVALS = dict(zip(GAINS, ("everyone", "no one"), strict=True))
-_SWAYED = 0.2  # outliers are mentioned if they move an effect by this share of the larger one
-_FEW_ROWS = 10
 _IMBALANCE = 0.001  # the p-value below which the arms are doubted
 ASSUMPTION = (
     "This assumes randomised arms. Where the treatment was chosen, these differences need not be "
@@ -120,7 +118,7 @@ class BenefitWording(GroupWording["TreatmentRule"]):
 
     @property
     def _assumed(self) -> str:
-        """The wrong sense of a measurement would reverse the advice, so it is always stated."""
+        """Mistaking which values are better would reverse the advice, so that is always stated."""
         study = self.result.study
         if not study.better:
             return ASSUMPTION
@@ -146,13 +144,16 @@ class BenefitWording(GroupWording["TreatmentRule"]):
             f"the {result.study.result_name}{', net of the margin,' if result.study.margin else ''}"
         )
         verb = {"higher": "raise", "lower": "lower"}.get(result.study.better or "", "improve")
-        gains = f"{over_all} over treating everyone, and {{}}{over_none} over treating no one."
+        by = f"by {over_all} over treating everyone, and by {over_none} over treating no one."
         if min(getattr(metrics[name], self.quoted) for name in GAINS) <= 0:
-            text = f"The rule's gain in {what} is {gains.format('')}"
+            text = (
+                f"The rule's gain in {what} is {over_all} over treating everyone, and {over_none} "
+                "over treating no one."
+            )
         elif result.stated is None:
-            text = f"On new rows, expect it to {verb} {what} by {gains.format('by ')}"
+            text = f"On new rows, expect it to {verb} {what} {by}"
         else:
-            text = f"It {verb}s {what} by {gains.format('by ')}"
+            text = f"It {verb}s {what} {by}"
         text = f"The rule treats {share} of the rows. {text}"
         if self._beaten:
             return text if result.stated is not None else f"{text} {self._beaten}"
@@ -212,7 +213,7 @@ class BenefitWording(GroupWording["TreatmentRule"]):
         where = " on one side of the cut" if len(result.groups) > 1 else ""
         if not fewest:
             yield f"An arm has no rows{where}, so the effect there is unknown."
-        elif fewest < _FEW_ROWS:
+        elif fewest < wording.FEW_ROWS:
             yield f"An arm has only {fewest} of the rows{where}, so the effect there is rough."
         yield from self._outliers()
         if result.grouping.lacks_follow_up:
@@ -241,7 +242,7 @@ class BenefitWording(GroupWording["TreatmentRule"]):
         )
         known = [(side, own.value, moved) for side, own, moved in sides if not math.isnan(moved)]
         size = max((abs(moved) for *_, moved in known), default=0)
-        if any(abs(value - moved) > _SWAYED * size for _, value, moved in known):
+        if any(abs(value - moved) > SWAYED * size for _, value, moved in known):
             effects = " and ".join(
                 self.number("effect_overall", moved) + (f" {side}" if len(known) > 1 else "")
                 for side, _, moved in known[::-1]

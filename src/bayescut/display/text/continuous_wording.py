@@ -7,15 +7,12 @@ from typing import TYPE_CHECKING, ClassVar
 
 from bayescut.core.summary import Statement, Table
 from bayescut.display.text import wording
-from bayescut.display.text.group_wording import GroupWording, Terms, amount, scale_of
+from bayescut.display.text.group_wording import SWAYED, GroupWording, Terms, amount, scale_of
 from bayescut.display.text.screen_terms import ScreenTerms
 from bayescut.outcomes.continuous.study import INNER_FENCE, MeasuredStudy
 
 if TYPE_CHECKING:
     from bayescut.analyses.continuous.result import MeanGroups  # noqa: F401
-
-_FEW_ROWS = 10
-_SWAYED = 0.2  # outliers are mentioned if they move the difference by this share of it
 
 
 class MeanWording(GroupWording["MeanGroups"]):
@@ -44,10 +41,6 @@ class MeanWording(GroupWording["MeanGroups"]):
             statistic="rank-sum" if study.by_ranks else "two-sample",
             scoring=partial(_scoring, study),
         )
-
-    @property
-    def subject(self) -> str:
-        return f"{self.result.marker.feature} as a marker of {self.result.marker.outcome}"
 
     @cached_property
     def _scale(self) -> float:
@@ -107,7 +100,7 @@ class MeanWording(GroupWording["MeanGroups"]):
 
     @property
     def _has_shape(self) -> bool:
-        """Whether step or trend is worth saying: noise has neither, and two cuts are two steps."""
+        """Whether to compare a step with a trend: only for one cut, on a marker that matters."""
         result = self.result
         return result.separates and len(result.cuts) == 1 and result.step is not None
 
@@ -115,9 +108,8 @@ class MeanWording(GroupWording["MeanGroups"]):
         yield from super().findings()
         if not (self._has_shape and (step := self.result.step)):
             return
-        chance = step.probability
-        odds = "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else f"{chance:.0%}"
-        odds, feature = f"(chance of a step: {odds})", self.result.marker.feature
+        odds = f"(chance of a step: {wording.chance_text(step.probability)})"
+        feature = self.result.marker.feature
         yield {
             "step": f"A step fits better than a smooth trend {odds}.",
             "trend": f"A smooth trend fits better than a step {odds}. So the cut is a convenience "
@@ -131,22 +123,18 @@ class MeanWording(GroupWording["MeanGroups"]):
             return
         if math.isnan(difference := result.metrics["difference"].apparent):
             yield "There is no difference: the rule calls no row high, or none low."
-        elif (fewest := min(own.rows for own in result.groups)) < _FEW_ROWS:
+        elif (fewest := min(own.rows for own in result.groups)) < wording.FEW_ROWS:
             yield f"A group has only {fewest} of the rows, so its figures are rough."
         far = result.outliers
-        if abs(far.difference - difference) > _SWAYED * abs(far.difference):
+        if abs(far.difference - difference) > SWAYED * abs(far.difference):
             rows = "row lies" if far.rows == 1 else "rows lie"
             is_led = result.choice.method == "empirical" and not result.study.by_ranks
+            led = " They may have led the cut too: the method auto resists them." if is_led else ""
             yield (
                 f"In {result.marker.outcome}, {far.rows:,} {rows} far from the others. With such "
                 "values moved nearer, the difference in means would be "
                 f"{self.number('difference', far.difference)}. Check them, or quote the ranks' "
-                "concordance."
-                + (
-                    " They may have led the cut too: the method auto resists them."
-                    if is_led
-                    else ""
-                )
+                f"concordance.{led}"
             )
         yield from self.instability()
 
@@ -155,10 +143,10 @@ class MeanWording(GroupWording["MeanGroups"]):
         yield from self.spread_caution(self.result.marker.outcome)
 
     def settings(self) -> list[str]:
-        is_flattered = self.result.search and self.result.cuts
+        is_searched = self.result.search and self.result.cuts
         return [
             *super().settings(),
-            "The groups' own figures are apparent." if is_flattered else "",
+            "The groups' own figures are apparent." if is_searched else "",
         ]
 
     def further_methods(self) -> Iterator[Statement]:

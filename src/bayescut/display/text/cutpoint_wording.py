@@ -1,16 +1,21 @@
 """The summary of a cutpoint between two classes."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from bayescut.core.summary import Summary, Table, p_text
+from bayescut.display.text.accuracy_tables import FURTHER_TITLES
+from bayescut.display.text.floor_wording import floors_text, saturation_text
 from bayescut.display.text.wording import (
+    FEW_ROWS,
     account,
     few_resamples_text,
     figure,
     figures_within,
     intervals_text,
+    is_unstable,
+    level_and_span,
     level_text,
     listing,
     marked,
@@ -19,23 +24,19 @@ from bayescut.display.text.wording import (
     outcome_text,
     percent,
     rule_with_interval,
-    span,
     ties_text,
     value_text,
 )
 from bayescut.outcomes.binary.floors import budget_rows
-from bayescut.outcomes.binary.measures import measure_of, usual_name
+from bayescut.outcomes.binary.measures import measure_of
 from bayescut.rules.printing import is_bare
 
 if TYPE_CHECKING:
     from bayescut.analyses.binary.result import Cutpoint
-    from bayescut.outcomes.binary.floors import FloorCheck, OtherRule
     from bayescut.outcomes.binary.nearby import Nearby
 
-_FEW_ROWS = 10
 _FEW_CALLS = 5
 _RARE = 0.02  # at a lower prevalence, a specificity of 98% still gives mostly false alarms
-_NEARLY_CERTAIN = 0.99
 _ALSO_CALLED = {"sensitivity": "recall", "ppv": "precision"}
 
 
@@ -78,75 +79,10 @@ def verdict(result: "Cutpoint") -> str:
     """The evidence on the marker, and any doubt that remains about this rule."""
     if not result.may_be_chance:
         return evidence(result)
-    interval = f"{level_text(result)} {span(result.metrics['youden'].interval)}"
+    interval = level_and_span(result, result.metrics["youden"].interval)
     return (
         f"{evidence(result)} But this rule may do no better than chance: its own Youden index "
         f"could be 0 ({interval})."
-    )
-
-
-def chances_text(checks: Sequence["FloorCheck"]) -> str:
-    def odds(chance: float) -> str:
-        return "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else percent(chance)
-
-    def bound(check: "FloorCheck") -> str:
-        is_floor = check.at_most is None
-        return f">= {check.at_least:,.12g}" if is_floor else f"<= {check.at_most:,.12g}"
-
-    return " and ".join(f"{odds(c.chance)} that {c.metric} {bound(c)}" for c in checks)
-
-
-def _amount(name: str, value: float) -> str:
-    """A metric's value, which for a count of alerts is a number of rows."""
-    return f"{value:,.1f}".removesuffix(".0") if usual_name(name) == "alerts" else figure(value)
-
-
-def other_rule_text(result: "Cutpoint", other: "OtherRule") -> str:
-    figures = {"sensitivity": other.sensitivity, "specificity": other.specificity}
-    figures |= {c.metric: c.value for c in other.floors if usual_name(c.metric) not in figures}
-    listed = ", ".join(f"{name} {_amount(name, value)}" for name, value in figures.items())
-    return f"{other.rule.naming(result.marker.outcome)} (on these rows: {listed})"
-
-
-def floors_text(result: "Cutpoint") -> str:
-    """How sure it is that the population meets the floor, and the rule to fall back on."""
-    if not result.cuts:
-        nearest = result.nearest and other_rule_text(result, result.nearest)
-        return f"The nearest rule is {nearest}." if nearest else ""
-    if not result.floors:
-        return ""
-    noun, chances = result.goal.criterion.noun, chances_text(result.floors)
-    text = f"These rows meet the {noun}. In the population the chance is {chances}."
-    sure = f"with {100 * result.settings.confidence_level:g}% confidence"
-    if result.confident and result.confident.rule.printed != result.rule.printed:
-        return f"{text} To meet the {noun} {sure}, use {other_rule_text(result, result.confident)}."
-    if not result.nearest:
-        return text
-    text += f" No cut meets it {sure} on these rows."
-    if (result.nearest.sensitivity, result.nearest.specificity) == (
-        result.table.sensitivity,
-        result.table.specificity,
-    ):
-        return f"{text} This rule comes nearest."
-    return (
-        f"{text} The nearest rule is {other_rule_text(result, result.nearest)}, whose chance is "
-        f"{chances_text(result.nearest.floors)}."
-    )
-
-
-def saturation_text(result: "Cutpoint") -> str:
-    """Where a probability was rounded to 1 on rows that a stricter cut would have to divide."""
-    (lowest, highest), goal = result.sample.range, result.goal
-    if not (lowest >= 0 and highest == 1) or result.stated is not None:
-        return ""
-    below = result.sample.gap(1)[0]
-    negatives, positives = result.sample.unweighted.masses_between([1.0])[:, 1].tolist()
-    is_held_back = result.cuts[-1] > below if result.cuts else bool(goal.criterion.floors)
-    if not (is_held_back and below > _NEARLY_CERTAIN and negatives and positives):
-        return ""
-    return (
-        f"{negatives + positives:,} rows have a score of exactly 1, and no cut can divide them. "
-        "If it is a rounded probability, cut the log odds or the decision function instead."
     )
 
 
@@ -184,6 +120,13 @@ def prevalence_text(result: "Cutpoint") -> str:
     return f"Prevalence: {result.table.prevalence:.3g}, the sample's."
 
 
+def class_sizes_text(result: "Cutpoint") -> str:
+    sizes = result.study.sizes
+    censored = result.study.observations - sizes.positives - sizes.negatives
+    text = f"{sizes.positives:,} positive, {sizes.negatives:,} negative"
+    return f"{text}, {censored:,} censored" if censored else text
+
+
 def confusion_table(result: "Cutpoint") -> Table:
     cells, positive, negative = result.confusion, result.marker.positive, result.marker.negative
     return Table(
@@ -197,7 +140,7 @@ def confusion_table(result: "Cutpoint") -> Table:
 
 def metric_title(result: "Cutpoint", name: str) -> str:
     """A metric's name in print. For a rare event, or if the user did, it gives the other name."""
-    if title := {"cost": "Cost per row", "auc": "AUC"}.get(name):
+    if title := FURTHER_TITLES.get(name):
         return title
     criterion, other = result.goal.criterion, _ALSO_CALLED.get(name)
     title = measure_of(name, budget_rows(criterion) or result.study.observations).title
@@ -234,7 +177,7 @@ def nearby_text(result: "Cutpoint") -> str:
 
 
 def _nearby_verdict(near: "Nearby", is_rising: bool, level: float) -> str:
-    """So few rows lie the wrong way round in about two studies of five, even at a sound cut."""
+    """Even at a sound cut, chance often reverses so few rows, so a doubt needs a test."""
     fewer, more = (near.below, near.above) if is_rising else (near.above, near.below)
     if fewer > more:
         if near.sides_differ(level):
@@ -273,9 +216,9 @@ def rules_table(title: str, results: Mapping[Any, "Cutpoint"]) -> Table:
 
 def doubts(result: "Cutpoint") -> Iterator[str]:
     """Why the result may be less sure than it looks."""
-    goal, found, marker, sizes = result.goal, result.resamples, result.marker, result.study.sizes
+    goal, marker, sizes = result.goal, result.marker, result.study.sizes
     for size, label in zip(sizes.effective, (marker.negative, marker.positive), strict=True):
-        if round(size) < _FEW_ROWS:
+        if round(size) < FEW_ROWS:
             has = "has only" if result.sample.is_simple else "tells only as much as"
             name = outcome_text(result, label)
             yield f"The class {name} {has} {round(size)} of the rows, so every figure is rough."
@@ -292,7 +235,7 @@ def doubts(result: "Cutpoint") -> Iterator[str]:
             f"In these rows {goal.direction} values go with "
             f"{outcome_text(result, marker.negative)}: check the direction and the positive class."
         )
-    if found and result.cuts and found.no_cut + found.other_shape > found.count / 10:
+    if result.cuts and is_unstable(result):
         yield (
             "The rule's shape is unstable. A cut's interval comes only from the resamples that "
             "had such a cut, so it understates the doubt."

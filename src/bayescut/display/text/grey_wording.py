@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from bayescut.core.summary import Statement, Summary, Table
-from bayescut.display.text import accuracy_tables, cutpoint_wording, wording
+from bayescut.display.text import accuracy_tables, cutpoint_wording, floor_wording, wording
 from bayescut.rules.rule import GREY_ZONE
 
 if TYPE_CHECKING:
@@ -31,10 +31,10 @@ def summary(result: "GreyZone") -> Summary:
         parts.append("These two ranges overlap: any one cut between them meets both floors.")
     for name, found in (("rule-out", result.rule_out), ("rule-in", result.rule_in)):
         if found.nearest and not found.cuts:
-            nearest = cutpoint_wording.other_rule_text(found, found.nearest)
+            nearest = floor_wording.other_rule_text(found, found.nearest)
             parts.append(f"The nearest to a {name} cut is {nearest}.")
         elif found.floors and found.cuts:
-            chance = cutpoint_wording.chances_text(found.floors)
+            chance = floor_wording.chances_text(found.floors)
             parts.append(f"For the {name} cut, the chance in the population is {chance}.")
     if groups := like.subgroups:
         parts += [_groups_table(result)] if groups.results else []

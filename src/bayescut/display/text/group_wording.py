@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from bayescut.analyses.scored.result import ScoredResult
 
 Scored = TypeVar("Scored", bound="ScoredResult")
+SWAYED = 0.2  # outliers are mentioned if they move an effect by this proportion of the largest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,9 +80,8 @@ class GroupWording(RuleWording[Scored]):
     def effect_text(self) -> str:
         """The main effect as a figure states it."""
         name, result = next(iter(self.titles)), self.result
-        text = (
-            f"{'' if result.stated is not None else f'{self.quoted} '}{self.titles[name].lower()}"
-        )
+        title = self.titles[name].lower()
+        text = title if result.stated is not None else f"{self.quoted} {title}"
         between = ", high over low," if len({own.label for own in result.groups}) > 2 else ""
         return f"{text}{between} {self.figure_text(name)}"
 
@@ -138,8 +138,7 @@ class GroupWording(RuleWording[Scored]):
             yield f"There are two groups, as there is no evidence that three do better {p}."
 
     def instability(self) -> Iterator[str]:
-        found = self.result.resamples
-        if found and self.result.separates and found.no_cut + found.other_shape > found.count / 10:
+        if self.result.separates and wording.is_unstable(self.result):
             many = "over a tenth of the resamples did not share it"
             yield f"The rule's direction is unstable: {many}."
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
 from bayescut.core.summary import Summary, Table, p_cell, p_text
-from bayescut.display.text import cutpoint_wording, wording
+from bayescut.display.text import cutpoint_wording, floor_wording, wording
 from bayescut.display.text.accuracy_tables import with_interval
 from bayescut.engine.records import Metric, is_significant
 from bayescut.outcomes.binary.paired import PairedDifference
@@ -25,16 +25,12 @@ MEASURES = {
 }
 
 
-def listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
 def differs(found: "MarkerComparison", difference: PairedDifference) -> bool:
     return is_significant(difference.adjusted_p_value, found.first.settings.confidence_level)
 
 
 def headline(found: "MarkerComparison") -> str:
-    """What the AUCs say. The other measures are not searched for a finding."""
+    """The finding on the AUCs alone: picking among five measures would inflate the error rate."""
     if math.isnan(found.p_value):
         return "The AUCs were not compared: a class has only one row."
     aucs = {pair: own["auc"] for pair, own in found.differences.items()}
@@ -47,7 +43,7 @@ def headline(found: "MarkerComparison") -> str:
     [((first, second), auc)] = aucs.items()
     if differs(found, auc) and auc.estimate < 0:
         first, second, auc = second, first, auc.reversed()
-    interval = f"{wording.level_text(found.first)} {wording.span(auc.interval)}"
+    interval = wording.level_and_span(found.first, auc.interval)
     figures = f"difference {wording.figure(auc.estimate)}, {interval}, {p_text(auc.p_value)}"
     if differs(found, auc):
         return f"{first} has a higher AUC than {second} ({figures})."
@@ -149,7 +145,7 @@ def owners(said: Mapping[str, Iterable[Said]]) -> dict[Said, list[str]]:
 
 def attributed(found: "MarkerComparison", text: str, names: list[str]) -> str:
     """A sentence, with the markers that it holds for unless that is all of them."""
-    return text if len(names) >= len(found.results) else f"For {listed(names)}: {text}"
+    return text if len(names) >= len(found.results) else f"For {wording.joined(names)}: {text}"
 
 
 def cautions(found: "MarkerComparison") -> Iterator[str]:
@@ -161,7 +157,7 @@ def cautions(found: "MarkerComparison") -> Iterator[str]:
 
 
 def _doubts(result: "Cutpoint", direction: str) -> Iterator[str]:
-    yield from filter(None, [result.reason, cutpoint_wording.floors_text(result)])
+    yield from filter(None, [result.reason, floor_wording.floors_text(result)])
     yield from cutpoint_wording.cautions(result)
     if result.rule.direction in {"higher", "lower"} - {direction}:
         yield (

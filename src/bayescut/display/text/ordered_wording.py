@@ -18,7 +18,6 @@ _TITLES = {
     "vus": "Volume under the ROC surface",
     "cost": "Expected cost per row",
 }
-_FEW_ROWS = 10
 _LONGEST_HEADER = 60  # characters of labels, past which the calls are numbered
 
 
@@ -36,10 +35,6 @@ class OrderedWording(RuleWording["OrderedCuts"]):
     @property
     def titles(self) -> Mapping[str, str]:  # type: ignore[override]
         return {name: _TITLES.get(name, name[0].upper() + name[1:]) for name in self.result.metrics}
-
-    @property
-    def subject(self) -> str:
-        return f"{self.result.marker.feature} as a marker of {self.result.marker.outcome}"
 
     def claim(self) -> str:
         return f"follows the order of {self.result.marker.outcome}"
@@ -87,7 +82,7 @@ class OrderedWording(RuleWording["OrderedCuts"]):
     def doubts(self) -> Iterator[str]:
         result, found = self.result, self.result.resamples
         sizes = zip(result.study.names, result.sample.unweighted.sizes, strict=True)
-        if few := [f"{name} has {size}" for name, size in sizes if size < _FEW_ROWS]:
+        if few := [f"{name} has {size}" for name, size in sizes if size < wording.FEW_ROWS]:
             yield f"With so few rows in a class ({wording.listing(few)}), its figures are rough."
         if result.stated is None and result.separates and self.reversal():
             side = "lower" if result.study.tends_to_fall else "higher"

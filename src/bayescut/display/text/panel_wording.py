@@ -34,7 +34,7 @@ def rival_name(result: "MarkerPanel") -> str:
         return f"the best single marker, {over[0]}"
     if len(over) > _MOST_NAMED:
         return f"the {len(over)} base markers"
-    return " and ".join(filter(None, [", ".join(over[:-1]), over[-1]]))
+    return wording.joined(over)
 
 
 def evidence(result: "MarkerPanel") -> str:
@@ -47,15 +47,15 @@ def evidence(result: "MarkerPanel") -> str:
     return f"{'The' if result.separates else 'No evidence that the'} {claim}: {figures}."
 
 
-def gain_text(result: "MarkerPanel") -> str:
+def gain_text(result: "MarkerPanel", subject: str = "It") -> str:
     """The gain, and whether the rows show that there is one."""
     gain, level = result.gain, wording.level_text(result.on_score)
     low, high = gain.interval
     value, interval = figures_within([gain.validated], gain.interval)
     verdict = "does better than" if low > 0 else "does worse than" if high < 0 else ""
     return (
-        f"It {verdict or 'is not shown to do better than'} {rival_name(result)}: the gain in AUC "
-        f"is {value} ({level} {interval})."
+        f"{subject} {verdict or 'is not shown to do better than'} {rival_name(result)}: the gain "
+        f"in AUC is {value} ({level} {interval})."
     )
 
 

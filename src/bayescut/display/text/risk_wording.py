@@ -156,8 +156,8 @@ class RiskWording(GroupWording["RiskGroups"]):
 
     def settings(self) -> list[str]:
         result = self.result
-        flattered = "The medians and means are apparent." if result.search and result.cuts else ""
-        return [_adjustment_text(result), *super().settings(), flattered]
+        apparent = "The medians and means are apparent." if result.search and result.cuts else ""
+        return [_adjustment_text(result), *super().settings(), apparent]
 
     def further_methods(self) -> Iterator[Statement]:
         yield from self.result.proportionality.methods()
@@ -231,26 +231,21 @@ def _doubts(result: "RiskGroups") -> Iterator[str]:
         )
 
 
-def _side(direction: str) -> str:
-    if direction == "auto":
-        return "with the side at high risk taken from the data"
-    return f"with {direction} values specified as high risk"
-
-
 def screen_terms(study: SurvivalStudy, descriptions: Mapping[str, str]) -> ScreenTerms:
+    terms = RiskWording.terms(study)
     events = f"{study.events:,} rows had the event ({study.event_name})"
     return ScreenTerms(
         finding=("separate", "high risk from low risk"),
-        statistic="log-rank",
+        statistic=terms.statistic,
         heading="high risk if",
         titles={"hazard_ratio": "hazard ratio"},
         number=ratio,
         remark=f"The time is {study.time_name}, and {events}.",
         observations=f", of which {events.replace(' rows', '', 1)}, timed by {study.time_name}",
-        aim="the cut-off that would maximise the standardised log-rank statistic",
-        side=_side,
+        aim=f"the cut-off that would maximise {terms.aim}",
+        side=terms.side,
         descriptions=descriptions,
-        scores="log-rank scores",
+        scores=terms.scores,
         robust="where censoring depended on the feature",
         validation=Statement(
             "The validated hazard ratio is that of Cox regression on the held-out calls, and its "

@@ -26,9 +26,9 @@ class RuleWording(ABC, Generic[Worded]):
     result: Worded
 
     @property
-    @abstractmethod
     def subject(self) -> str:
         """What the report is of."""
+        return wording.subject_text(self.result)
 
     @abstractmethod
     def claim(self) -> str:

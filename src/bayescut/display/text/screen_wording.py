@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from bayescut.core.errors import listing
 from bayescut.core.summary import Summary, Table
-from bayescut.display.text.wording import figure, misfit_text, observed_text
+from bayescut.display.text.wording import ci_text, figure, misfit_text, observed_text
 
 if TYPE_CHECKING:
     from bayescut.analyses.screen.result import Screened, Screening
@@ -91,7 +91,7 @@ def _skipped(found: "Screened") -> Iterator[str]:
 
 def limits_text(validated: "CrossValidated", name: str) -> str:
     low, high = validated.intervals[name]
-    return f"{100 * validated.confidence_level:g}% CI {figure(low, 2)} to {figure(high, 2)}"
+    return f"{ci_text(validated.confidence_level)} {figure(low, 2)} to {figure(high, 2)}"
 
 
 def winner_text(found: "Screening") -> str:
@@ -144,17 +144,22 @@ def _expectation(
     )
 
 
-def _noise(found: "Screened", effect: str) -> str:
-    return (
+def _noise(found: "Screened", effect: str, compared: str | None) -> str:
+    """`compared` completes "cannot tell", and is None where there was no cross-validation."""
+    text = (
         f"Do not rely on any of these cuts: some feature comes first even in noise. Here it is "
         f"{found.winner.feature} (q = {found.columns['q_value'][0]:.2g}), and chance could explain "
         f"its {effect} on these rows."
     )
+    if compared is None:
+        return f"{text} It was not validated."
+    how = "Cross-validation that chose the feature and its cut afresh"
+    return f"{text} {how} cannot tell {compared}."
 
 
 def effect_limits(found: "ScoredScreening", validated: "ValidatedEffects", name: str) -> str:
     low, high = map(found.terms.number, validated.intervals[name])
-    return f"{100 * validated.confidence_level:g}% CI {low} to {high}"
+    return f"{ci_text(validated.confidence_level)} {low} to {high}"
 
 
 def _expected_effects(found: "ScoredScreening", validated: "ValidatedEffects") -> str:
@@ -179,23 +184,15 @@ def _scored_finding(found: "ScoredScreening") -> str:
 
 def _no_scored_finding(found: "ScoredScreening") -> str:
     name, none = next(iter(found.no_effect.items()))
-    text, validated = _noise(found, found.terms.titles[name]), found.winner.validated
-    if validated is None:
-        return f"{text} It was not validated."
-    return (
-        f"{text} Cross-validation that chose the feature and its cut afresh cannot tell that "
-        f"from {none:.3g} ({effect_limits(found, validated, name)})."
-    )
+    validated = found.winner.validated
+    compared = validated and f"that from {none:.3g} ({effect_limits(found, validated, name)})"
+    return _noise(found, found.terms.titles[name], compared)
 
 
 def _no_finding(found: "Screening") -> str:
-    text, validated = _noise(found, "Youden index"), found.winner.validated
-    if validated is None:
-        return f"{text} It was not validated."
-    return (
-        f"{text} Cross-validation that chose the feature and its cut afresh cannot tell that index "
-        f"from zero ({limits_text(validated, 'youden')})."
-    )
+    validated = found.winner.validated
+    compared = validated and f"that index from zero ({limits_text(validated, 'youden')})"
+    return _noise(found, "Youden index", compared)
 
 
 def caution_text(columns: Mapping[str, Any], rank: int) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from bayescut.core.summary import Summary, Table
 from bayescut.core.types import Interval
 from bayescut.display.text import accuracy_tables
-from bayescut.display.text.wording import figures_within
+from bayescut.display.text.wording import ci_text, figures_within
 from bayescut.rules.development import Development
 
 if TYPE_CHECKING:
@@ -20,17 +20,13 @@ SAME_ROWS = "These look like the very rows of the development, which cannot vali
 
 
 def metric_title(found: "Replication", name: str) -> str:
-    titles = found.words.titles if found.words else {"auc": "AUC", "cost": "Cost per row"}
+    titles = found.words.titles if found.words else accuracy_tables.FURTHER_TITLES
     return titles.get(name) or accuracy_tables.metric_title(name)
 
 
 def is_ratio(name: str) -> bool:
     """Whether a metric is on a scale where differences mean little."""
     return name.endswith("_ratio") or name.startswith("lr_")
-
-
-def level_text(study: Development) -> str:
-    return f"{100 * study.confidence_level:g}% CI"
 
 
 def _cell(found: "Replication", name: str, value: float, interval: Interval | None) -> str:
@@ -60,10 +56,8 @@ def table(then: Development, found: "Replication") -> Table:
                 cell(change.estimate, change.interval) if change else "",
             ]
         )
-    levels = map(level_text, (then, now))
-    return Table(
-        ["", *map("{} ({})".format, ("Development", "Validation"), levels), "Change"], rows
-    )
+    before, after = (ci_text(own.confidence_level) for own in (then, now))
+    return Table(["", f"Development ({before})", f"Validation ({after})", "Change"], rows)
 
 
 def key(then: Development, found: "Replication") -> Iterator[str]:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from bayescut.outcomes.binary.shape import ShapeCheck
 
 MISFIT = "*"  # follows the name of a method whose shape the rows reject
+FEW_ROWS = 10  # a class or a group with fewer gets a caution
 _ROUNDING = 1e-9  # a figure this near to 0 or 1 is that, but for the error of arithmetic
 _NEAR_NONE, _NEAR_ALL = 0.01, 0.002
 _NARROW = 0.01  # three places give a narrower interval less than two digits
@@ -70,6 +71,20 @@ def percent(share: float) -> str:
     return f"{share:.{places}%}"
 
 
+def chance_text(chance: float) -> str:
+    """A probability that was estimated, and so is never written as certain."""
+    return "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else f"{chance:.0%}"
+
+
+def joined(names: Sequence[str]) -> str:
+    """All the names, as a sentence lists them.
+
+    >>> joined(["a"]), joined(["a", "b", "c"])
+    ('a', 'a, b and c')
+    """
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
 def counted(count: int, noun: str) -> str:
     """A number of things whose plural ends in s.
 
@@ -93,8 +108,22 @@ def span(interval: Interval | None) -> str:
     )
 
 
+def ci_text(confidence_level: float) -> str:
+    return f"{100 * confidence_level:g}% CI"
+
+
 def level_text(result: "RuleResult") -> str:
-    return f"{100 * result.settings.confidence_level:g}% CI"
+    return ci_text(result.settings.confidence_level)
+
+
+def level_and_span(result: "RuleResult", interval: Interval | None) -> str:
+    """Such as "95% CI 0.773 to 0.875"."""
+    return f"{level_text(result)} {span(interval)}"
+
+
+def subject_text(result: "RuleResult") -> str:
+    """What a report is of."""
+    return f"{result.marker.feature} as a marker of {result.marker.outcome}"
 
 
 def value_text(
@@ -199,6 +228,12 @@ def ties_text(result: "RuleResult", optima: Sequence[Interval]) -> Iterator[str]
         listed = optima[: _MOST_LISTED + 1]
         gaps = [" to ".join(value_text(result, end, b - a) for end in (a, b)) for a, b in listed]
         yield f"{len(optima):,} gaps tie for best: {listing(gaps)}."
+
+
+def is_unstable(result: "RuleResult") -> bool:
+    """Whether over a tenth of the resamples had no cut, or a rule of another shape."""
+    found = result.resamples
+    return bool(found and found.no_cut + found.other_shape > found.count / 10)
 
 
 def few_resamples_text(result: "RuleResult") -> Iterator[str]:
