@@ -93,7 +93,7 @@ def bootstrap(
 
 
 def percentile_interval(draws: Floats, estimate: float, confidence_level: float) -> Interval:
-    """The central share of the draws that are not NaN, stretched to hold the estimate."""
+    """The percentile interval of the draws that are not NaN, stretched to hold the estimate."""
     found = draws[~np.isnan(draws)]
     if not len(found):
         return np.nan, np.nan

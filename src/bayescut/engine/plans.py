@@ -210,7 +210,10 @@ def resample(batch: Batch, times: int, rng: np.random.Generator) -> Batch:
 
 
 def _draw(masses: Masses, draws: int, times: int, rng: np.random.Generator) -> Ints:
-    """Multinomial counts: `times` rows for each row of `masses`, which all have one sum."""
+    """Multinomial counts: `times` rows for each row of `masses`, which all have one sum.
+
+    Where cells hold few rows, it is quicker to draw the rows one by one and count them.
+    """
     members, cells = masses.shape
     rows = masses[0].sum()
     if masses.dtype.kind == "f" or rows > _ROWS_A_CELL * cells:

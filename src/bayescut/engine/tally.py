@@ -119,10 +119,12 @@ class Tally:
         pooled = ranks.sum(axis=0, dtype=dtype)
         starts = [np.array([0, size]), _cell_starts(pooled, cells // 3, cells // 24)]
         starts += [_cell_starts(own, cells // 24, cells // 48) for own in ranks]
+        # The best observed cut converges at the cube root of n, and so varies over n^(2/3) rows.
         reach = np.rint(np.linspace(0, 1, cells // 6) ** 1.5 * size ** (2 / 3)).astype(int)
         for at in np.searchsorted(self.values, around):
             starts += [at + reach, at - reach]
         first = np.unique(np.concatenate(starts).clip(0, size))[:-1]
+        # A cell's median lies between the values on either side of its middle rank.
         ends = np.append(0, pooled[np.append(first[1:], size) - 1])
         half = ends[:-1] / 2 + ends[1:] / 2
         low, high = self.values[
@@ -158,7 +160,7 @@ class Batch:
 
     @cached_property
     def below(self) -> Floats:
-        """The share of each class up to and including each value."""
+        """Each class's empirical distribution function at the values, shaped as `masses`."""
         running = np.cumsum(self.masses, axis=2, dtype=self.masses.dtype)
         shares: Floats = running / running[..., -1:].astype(float)
         return shares
@@ -175,6 +177,6 @@ class Batch:
 
 
 def step_shares(values: Floats, below: Floats, cuts: Floats) -> Floats:
-    """Read distributions on `values` at the cuts. Every row is below a cut that is NaN."""
+    """P(x < cut), from (classes, resamples, values) distribution functions. It is 1 at NaN."""
     index = np.searchsorted(values, np.atleast_2d(cuts))[None] - 1
     return np.where(index < 0, 0.0, np.take_along_axis(below, index, axis=2))

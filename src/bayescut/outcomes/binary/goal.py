@@ -1,7 +1,7 @@
 """The decision to be made: a criterion with its prevalence, costs, direction and number of cuts."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -61,7 +61,10 @@ class Goal:
 
     @property
     def class_costs(self) -> tuple[float, float]:
-        """The negatives' and the positives' share of the cost of calling every row wrongly."""
+        """The proportions of the cost of misclassifying every row that fall on each class.
+
+        They are in the ratio (1 - prevalence) cost_fp to prevalence cost_fn.
+        """
         prevalence = self.table(0, 0).prevalence
         negative, positive = (1 - prevalence) * self.cost_fp, prevalence * self.cost_fn
         return negative / (negative + positive), positive / (negative + positive)
@@ -71,6 +74,10 @@ class Goal:
         """The value of log(f1 / f0) at which the better decision changes, where there is one."""
         weights = self.weights
         return None if weights is None else math.log(weights[0] / weights[1])
+
+    def of_sizes(self, negatives: float, positives: float) -> "Goal":
+        """The same decision, for a sample of other sizes."""
+        return replace(self, negatives=negatives, positives=positives)
 
     def table(self, sensitivity: Numeric, specificity: Numeric) -> TwoByTwo:
         positives, negatives, rows = self.positives, self.negatives, self.positives + self.negatives

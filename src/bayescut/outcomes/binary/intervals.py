@@ -26,7 +26,7 @@ def two_sided_z(confidence_level: float) -> float:
 
 
 def wilson(share: Numeric, rows: Numeric, z: Numeric) -> Numeric:
-    """The score limit of a proportion."""
+    """Wilson's score limit: (n p + z^2 / 2 + z sqrt(n p (1 - p) + z^2 / 4)) / (n + z^2)."""
     with np.errstate(divide="ignore", invalid="ignore"):
         spread = z * np.sqrt(rows * share * (1 - share) + z**2 / 4)
         limit = (rows * share + z**2 / 2 + spread) / (rows + z**2)
@@ -34,7 +34,10 @@ def wilson(share: Numeric, rows: Numeric, z: Numeric) -> Numeric:
 
 
 def clopper_pearson(share: Numeric, rows: Numeric, z: Numeric) -> Numeric:
-    """The exact limit of a proportion."""
+    """The exact limit of a proportion, with h hits in n rows.
+
+    It is the quantile at Phi(z) of Beta(h + 1, n - h) above, and of Beta(h, n - h + 1) below.
+    """
     hits = share * rows
     limit = scipy.special.betaincinv(hits + (z > 0), rows - hits + (z < 0), scipy.special.ndtr(z))
     limit = np.where(np.isnan(limit), share, limit)  # no hits, or no misses
@@ -76,7 +79,11 @@ def metric_intervals(
 
 
 def confidence_arc(table: TwoByTwo, z: float, limit: Limit) -> TwoByTwo:
-    """The pairs that lie `z` standard errors above the table's own, along a new last axis."""
+    """The pairs that lie `z` standard errors above the table's own, along a new last axis.
+
+    At an angle a from 0 to pi / 2, sensitivity is at its limit for z sin(a), and specificity at
+    its limit for z cos(a).
+    """
     if (z, limit) in table.arcs:
         return table.arcs[z, limit]
     # 17 points fall short of a limit by 0.1% of its reach at most: enough for searching many cuts.

@@ -1,4 +1,4 @@
-"""How much a rule is flattered by the rows that chose it, from its resamples."""
+"""The optimism of a rule's performance on the rows that chose it, from its resamples."""
 
 from dataclasses import replace
 
@@ -13,7 +13,12 @@ from bayescut.outcomes.binary.table import TwoByTwo, ratio
 
 
 def score_resamples(estimate: Rules, batch: Batch, rules: Rules) -> Floats:
-    """The masses by call, by rows (left out, all, drawn) and by class; last, the AUC's optimism."""
+    """Sums over a batch's resamples, from which `pooled_rates` and the AUC's optimism are read.
+
+    The first twelve are masses, shaped (2, 3, 2): classified as positive or as negative; among the
+    rows left out, all rows or the rows drawn; of the negatives or the positives. The last is the
+    sum of the AUC's optimism.
+    """
     left_out, has_cut = np.asarray(batch.left_out), rules.n_cuts > 0
     called = rules.is_positive(batch.tally.values).astype(np.float32)
     parts = [
@@ -46,12 +51,19 @@ def pooled_rates(scores: Floats) -> Floats:
 
 
 def fall(left_out: Floats, all_rows: Floats, drawn: Floats, untied: float) -> Floats:
-    """The optimism of the resamples' rates, before any lead: see `corrected_table`."""
+    """u (all - left out) + (1 - u) (drawn - all): the optimism before any lead.
+
+    u is the proportion of rows that are `untied`. See `corrected_table` for the reasons.
+    """
     return untied * (all_rows - left_out) + (1 - untied) * (drawn - all_rows)
 
 
 def with_lead(lead: float, optimism: float, gain: float) -> float:
-    """The factor for a `lead` in units of the `optimism`, given a rule's `gain` over chance."""
+    """The factor 1 + R L by which the optimism grows with the lead L of the sample's own rule.
+
+    L is in units of the optimism, from 0 to 1. R = min((1 + L) optimism / gain, 1) is the relative
+    overfitting rate, where the `gain` is the rule's apparent advantage over chance.
+    """
     lead = min(max(lead, 0), 1)
     overfitting = np.fmin(ratio((1 + lead) * optimism, max(gain, 0)), 1)
     return float(1 + np.nan_to_num(overfitting * lead))

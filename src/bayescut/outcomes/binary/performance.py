@@ -50,10 +50,7 @@ def rule_table(rule: Rule, sample: Sample, goal: Goal, confidence_level: float) 
     """A rule's table on a sample. With weights or clusters, each proportion has effective rows."""
     calls = np.array([rule.calls, np.subtract(1, rule.calls)])
     (fp, tn), (tp, fn) = sample.masses_between(rule.cuts) @ calls.T
-    negatives, positives = sample.sizes
-    table = replace(goal, negatives=negatives, positives=positives).table(
-        tp / (tp + fn), tn / (tn + fp)
-    )
+    table = goal.of_sizes(*sample.sizes).table(tp / (tp + fn), tn / (tn + fp))
     if sample.design is None or sample.is_simple:
         return table
     effective = effective_rows(sample.design, rule.is_positive(sample.values), confidence_level)

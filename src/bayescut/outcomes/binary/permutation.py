@@ -113,10 +113,14 @@ def exact_p_values(
 ) -> Floats:
     """Count the orders of the labels that reach a positive `excess`. `is_cut=None`: no ties.
 
-    An order is a path through the cells (t, i). The paths that have reached the excess obey
-    Pascal's rule between a floor and a ceiling, and on those they are all the paths there are.
-    Nothing is subtracted, so tiny p-values keep their digits (Viehmann 2021, arXiv:2102.08037).
-    The work grows with the largest excess: pass features of like excess together.
+    An order is a path through the cells (t, i). Let R(t, i) count the paths to a cell that have
+    reached the excess on their way. Inside the band of `_band_edges` it obeys Pascal's rule,
+    R(t, i) = R(t - 1, i) + R(t - 1, i - 1). On its edges it counts all the paths, t choose i. The
+    p-value is R(N, m) over N choose m. Nothing is subtracted, so tiny p-values keep their digits
+    (Viehmann 2021, arXiv:2102.08037).
+
+    R(t, i) of feature f is kept at (i + 1) * features + f, so that one addition takes every feature
+    a step. The work grows with the largest excess: pass features of like excess together.
     """
     width, steps = len(rows), int(rows.max())
     pascal = _pascal(1 << (steps - 1).bit_length())
@@ -184,7 +188,9 @@ def _pascal(size: int) -> Floats:
 def bounded_p_values(
     rows: Ints, positives: Ints, excess: Ints, cuts: Ints, direction: Direction
 ) -> Floats:
-    """The least of three values, for any number of rows. `cuts` holds each t, or else 0.
+    """The least of three bounds on the p-value, for any number of rows.
+
+    `cuts` is (features, cuts), and holds each t that a cut can follow, filled out with 0.
 
     Kolmogorov's limit is exact for many distinct values, and conservative with ties or a rare
     class. The sum of the chances of each cut suits few values. Doob's inequality suits a feature
@@ -215,8 +221,11 @@ def bounded_p_values(
 def _doob(n: Floats, m: Floats, excess: Floats, last: Ints) -> Floats:
     """Bound the chance that a class of m falls short by `excess` within the first `last` rows.
 
-    The excess over n - t is a martingale, and Chernoff's binomial bound holds for draws without
-    replacement (Hoeffding 1963). Draw the `last` rows, or the places of the smaller class.
+    The excess at t, divided by n - t, is a martingale. By Doob's inequality the chance is thus at
+    most Chernoff's bound on a shortfall of s = excess (n - last) / n^2 rows at t = last. For d
+    draws with the chance p, that bound is exp(-d KL(p - s / d, p)), where KL is the divergence of
+    Kullback and Leibler. It holds without replacement too (Hoeffding 1963). What is drawn may be
+    the `last` rows or the places of either class, and the least of the three bounds is taken.
     """
     share = np.maximum(last, 1) / n
     shortfall = excess * (1 - share) / n
@@ -230,14 +239,18 @@ def _doob(n: Floats, m: Floats, excess: Floats, last: Ints) -> Floats:
 
 
 def _lower_tail(n: Ints, m: Ints, t: Ints, most: Ints) -> Floats:
-    """Bound the chance that at most `most` of a class of m lie in the first t of n rows."""
+    """Bound the chance that at most `most` of a class of m lie in the first t of n rows.
+
+    It is a hypergeometric tail. `cells` is the 2x2 table of its largest term, and each next term
+    has one row less in the first and last cells, and one more in the other two.
+    """
     least = np.maximum(t + m - n, 0)
     i = np.maximum(most, least)
     cells = np.array([i, m - i, t - i, n - m - t + i], float)
     log_gamma = scipy.special.gammaln
     margins = log_gamma(np.array([m, n - m, t, n - t]) + 1).sum(axis=0)
     term = np.exp(margins - log_gamma(n + 1) - log_gamma(cells + 1).sum(axis=0))
-    # Each term is a smaller share of the one before, so a geometric series lies above the rest.
+    # Each term is a smaller fraction of the one before, so a geometric series lies above the rest.
     total = np.zeros(len(n))
     for k in range(_TERMS):
         ratio = (cells[0] - k) * (cells[3] - k) / ((cells[1] + k + 1) * (cells[2] + k + 1))

@@ -103,9 +103,7 @@ class HeldOut:
         masses = np.bincount(2 * self.codes + called, self.masses, 4).reshape(2, 2)
         (specificity, _), (_, sensitivity) = masses / masses.sum(axis=1, keepdims=True)
         sample, names = self.sample, ("sensitivity", "specificity", "ppv")
-        table = replace(goal, negatives=sample.sizes[0], positives=sample.sizes[1]).table(
-            sensitivity, specificity
-        )
+        table = goal.of_sizes(*sample.sizes).table(sensitivity, specificity)
         if sample.design is None or sample.is_simple:
             return table
         effective = effective_rows(sample.design, called, confidence_level, names)

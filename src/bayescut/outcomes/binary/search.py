@@ -1,7 +1,8 @@
 """The best rule under a criterion of the 2x2 table, for each resample of a batch.
 
-All the search sees of a method is `below`: the share of each class below each candidate cut, shaped
-(2, resamples, candidates). These are the two running sums that the table is made of.
+All the search sees of a method is `below`: the distribution functions F0 and F1 of the classes at each
+candidate cut, shaped (2, resamples, candidates). If higher values are positive, a cut's specificity
+is F0 and its sensitivity is 1 - F1.
 """
 
 from dataclasses import dataclass, replace

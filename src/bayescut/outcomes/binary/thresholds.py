@@ -31,7 +31,7 @@ def threshold_columns(
     rows, z = sample.unweighted, two_sided_z(confidence_level)
     (fp, tp), (tn, fn) = _sides(rows, cuts, is_higher)
     (alarms, hits), (cleared, misses) = _sides(sample, cuts, is_higher)
-    goal = replace(goal, negatives=sample.sizes[0], positives=sample.sizes[1])
+    goal = goal.of_sizes(*sample.sizes)
     effective: dict[str, Floats] = {}
     if sample.design and not sample.is_simple:
         behind = dict(zip(_PROPORTIONS, (tp + fn, tn + fp, tp + fp, tn + fn), strict=True))
