@@ -105,7 +105,7 @@ class Benefit(ScoredKind):
             if positive is not None:
                 fix = "Give the event's label as bc.Survival(time, status, event=...)."
                 raise InputError(Argument("positive"), f" has no effect here. {fix}")
-            named = outcome.event, *outcome.competing, *outcome.censored, self.treated
+            named = *outcome.labels, self.treated
             status, arms, *groups = roles.labels({"y": "status", "arm": "arm"}, *named)
             results = partial(_followed, roles, outcome, status)
         else:
@@ -201,11 +201,10 @@ def _check_outcome(outcome: Any) -> None:
 
 
 def _measured(roles: Roles, values: Floats, better: str) -> tuple[dict[str, Any], Weighting]:
-    design = roles.design()
-    roles.account.close()
+    weighting = roles.close()
     results = roles.kept(values if better == "higher" else -values)
     parts = {"outcome": Continuous(roles.columns["y"].name), "results": results}
-    return parts, roles.weighting(design)
+    return parts, weighting
 
 
 def _followed(roles: Roles, y: Survival, status: Labels) -> tuple[dict[str, Any], Weighting]:
@@ -224,8 +223,7 @@ def _treated(arms: Classes, label: Label | None) -> int:
     """The index of the treated one of exactly two arms."""
     name, index = arms.labels.column.name, None if label is None else arms.find(label)
     if len(arms.names) > 2:
-        others = [at for at in range(len(arms.names)) if at != index]
-        rarest = min(reversed(others), key=arms.counts.__getitem__)
+        rarest = arms.rarest([index])
         raise InputError(
             f"{name!r} must have two arms, but has {len(arms.names):,}: {arms.found()}. The first "
             f"{listing([arms.names[rarest]])} is in {arms.first_row(rarest)}. Correct it or, to "
