@@ -8,8 +8,9 @@ from bayescut.analyses.screen.sorting import sort_classes
 POOLS = {
     "neighbouring floats": np.r_[1 + np.arange(-4, 5) * 2.0**-52, -1 - np.arange(5) * 2.0**-52],
     "zeros of both signs": [0.0, -0.0, 1e-150, -1e-150],
-    "wide": [1e154, -1e154, 1e-153, -1e-153, 3.0, 0.0],
-    "at the limit": [2.0**512, 1.0, np.nextafter(2.0**512, 0)],
+    "wide": [1e153, -1e153, 1e-153, -1e-153, 3.0, 0.0],
+    "at the limit": [2.0**511, -(2.0**511), 1.0],
+    "under the limit": [np.nextafter(2.0**511, 0), -np.nextafter(2.0**511, 0), 2.0**-562, 0.0],
     "huge": [-1.7e308, -1e200, 1.0],
     "tiny": [5e-324, -5e-324, 0.0, 1e-160, np.nextafter(1e-160, 1), 1.0],
     "infinite": [np.inf, -np.inf, 0.5],

@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 
 from bayescut.core.blocks import blocks
 from bayescut.core.types import Bools, Floats, Ints
+from bayescut.io.weighting import arrays_at
 
 FeatureValues: TypeAlias = NDArray[np.floating[Any]]  # (rows, features), in either precision
 
 _TILE_ROWS, _TILE_CELLS = 128, 4096
 _SCALE = 2.0**-512  # a power of two, so it changes only the exponent
-_MISSING = 1.0  # above every scaled value
+_MISSING = 0.5  # above every scaled value
+_MAGNITUDE, _LEAST_NORMAL = (1 << 63) - 1, 1 << 52  # as the bits of a float
 
 
 def sort_features(values: FeatureValues) -> tuple[Ints, Floats, Bools]:
@@ -35,13 +37,14 @@ def sort_features(values: FeatureValues) -> tuple[Ints, Floats, Bools]:
 class SortedClasses:
     """The rows' classes along sorted features, each with so many `rows` that have a value.
 
-    `keys` are the sorted values, or the integers that `_even_keys` made of them.
+    `keys` are the sorted values, or if `is_encoded` what `_encode` made of them.
     """
 
     is_positive: Bools
-    keys: Floats | Ints
+    keys: Floats
     is_cut: Bools
     rows: Ints
+    is_encoded: bool = False
 
     @classmethod
     def of(cls, is_positive: Bools, ordered: Floats, is_cut: Bools) -> "SortedClasses":
@@ -57,45 +60,43 @@ class SortedClasses:
         return np.count_nonzero(first) - missing
 
     def part(self, features: slice) -> "SortedClasses":
-        return SortedClasses(*(array[features] for array in vars(self).values()))
+        return arrays_at(self, features)
 
     def values_at(self, places: Ints) -> Floats:
         """The sorted values at (..., features) places."""
-        keys: Any = self.keys[np.arange(len(self.keys)), places]
-        values: Floats = _decoded(keys) if keys.dtype.kind == "i" else keys
-        return values
+        keys: Floats = self.keys[np.arange(len(self.keys)), places]
+        return _decoded(keys) if self.is_encoded else keys
 
 
 def sort_classes(values: FeatureValues, is_positive: Bools) -> SortedClasses:
     """For rows that differ only in their class, so that their order is not needed.
 
-    Sorting integers is more than twice as fast as finding an order. So each value becomes an even
-    integer, and its row's class is carried through the sort in the last bit.
+    Sorting numbers is more than twice as fast as finding their order. So each value becomes a key
+    whose last bit is free, and its row's class is carried through the sort in that bit.
     """
-    features, last_bits = _transposed(values), is_positive.astype(np.int64)
-    keys, rows = features.view(np.int64), np.empty(len(features), np.int64)
-    classes, is_cut = np.empty((2, *keys.shape), bool)
+    keys, last_bits = _transposed(values), is_positive.astype(np.int64)
+    rows, (classes, is_cut) = np.empty(len(keys), np.int64), np.empty((2, *keys.shape), bool)
     for some in blocks(len(keys), len(values)):
-        if (counts := _even_keys(features[some])) is None:
+        if (counts := _encode(keys[some])) is None:
             order, ordered, is_cut = sort_features(values)
             return SortedClasses.of(is_positive[order], ordered, is_cut)
-        own, rows[some] = keys[some], counts
-        own |= last_bits
-        own.sort()
-        classes[some] = (own.astype(np.uint8) & 1).view(bool)
-        own &= ~1
-        is_cut[some] = cut_places(own)
+        bits, rows[some] = keys[some].view(np.int64), counts
+        bits |= last_bits
+        keys[some].sort()
+        classes[some] = (bits.astype(np.uint8) & 1).view(bool)
+        bits &= ~1
+        is_cut[some] = cut_places(keys[some])
     is_cut[np.arange(len(keys)), rows - 1] = False  # only missing values can follow
-    return SortedClasses(classes, keys, is_cut, rows)
+    return SortedClasses(classes, keys, is_cut, rows, is_encoded=True)
 
 
-def _even_keys(features: Floats) -> Ints | None:
-    """Overwrite the values with even integers that compare alike. Count each feature's values.
+def _encode(features: Floats) -> Ints | None:
+    """Overwrite the values with floats that compare alike, and whose last bit is zero.
 
-    A float is a sign bit and 63 bits that, read as an integer, rise with its magnitude. Under 2,
-    the first of those 63 is zero, so the integer can be doubled and then given the sign. Scaling
-    brings the values under 1 without rounding, and a missing value becomes 1. That is impossible,
-    and None is returned, if a value is infinite or its magnitude is outside 1e-154 to 1e154.
+    A float is a sign bit and 63 bits that, read as an integer, rise with its magnitude. For a
+    magnitude up to `_MISSING` that integer can be doubled, and scaling brings the values under it
+    without rounding. Returns how many values each feature has, or None if the scaling fails: a
+    value is infinite, or it is not zero and its magnitude is outside about 1e-154 to 1e153.
     """
     try:
         with np.errstate(under="raise"):
@@ -107,20 +108,19 @@ def _even_keys(features: Floats) -> Ints | None:
         is_missing, top = np.isnan(features), np.fmax.reduce(features, axis=None)
         rows -= np.count_nonzero(is_missing, axis=1)
         features[is_missing] = _MISSING
-    if top >= 1 or features.min() <= -1:
+    if top >= _MISSING or features.min() <= -_MISSING:
         return None
-    keys = features.view(np.int64)
-    signs = keys >> 63  # 0 or -1
-    keys <<= 1
-    keys ^= signs  # with the next line, this negates the keys of negative values
-    keys -= signs
+    features += 0.0  # which turns -0.0 into 0.0
+    bits = features.view(np.int64)
+    bits += bits & _MAGNITUDE
+    bits += _LEAST_NORMAL  # a processor may be set to take smaller floats for zero
     return rows
 
 
-def _decoded(keys: Ints) -> Floats:
-    """The values that `_even_keys` gave these keys."""
-    scaled = np.copysign((np.abs(keys) >> 1).view(float), keys)
-    return np.where(scaled == _MISSING, np.nan, scaled / _SCALE)
+def _decoded(keys: Floats) -> Floats:
+    """The values that `_encode` turned into these keys."""
+    magnitudes = ((np.abs(keys).view(np.int64) - _LEAST_NORMAL) >> 1).view(float)
+    return np.where(magnitudes == _MISSING, np.nan, np.copysign(magnitudes, keys) / _SCALE)
 
 
 def _transposed(values: FeatureValues) -> Floats:
@@ -131,7 +131,7 @@ def _transposed(values: FeatureValues) -> Floats:
     return features
 
 
-def cut_places(ordered: Floats | Ints) -> Bools:
+def cut_places(ordered: Floats) -> Bools:
     """`is_cut` for sorted values, shaped (features, rows)."""
     is_cut = np.empty(ordered.shape, bool)
     np.less(ordered.ravel()[:-1], ordered.ravel()[1:], is_cut.ravel()[:-1])
