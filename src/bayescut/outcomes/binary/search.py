@@ -1,8 +1,8 @@
 """The best rule under a criterion of the 2x2 table, for each resample of a batch.
 
-All the search sees of a method is `below`: the distribution functions F0 and F1 of the classes at each
-candidate cut, shaped (2, resamples, candidates). If higher values are positive, a cut's specificity
-is F0 and its sensitivity is 1 - F1.
+All the search sees of a method is `below`: the distribution functions F0 and F1 of the classes at
+each candidate cut, shaped (2, resamples, candidates). If higher values are positive, a cut's
+specificity is F0 and its sensitivity is 1 - F1.
 """
 
 from dataclasses import dataclass, replace
