@@ -20,6 +20,7 @@ from scipy.special import logit
 
 import bayescut as bc
 from bayescut.engine.newton import binomial
+from bayescut.engine.stack import Stack
 from bayescut.engine.tally import Tally
 from bayescut.outcomes.binary.methods.auto import fitting
 from bayescut.outcomes.binary.methods.auto.classes import SHAPES
@@ -69,7 +70,8 @@ def _fit(x, y, youden) -> tuple:
     """The fields of `Fits` for one sample whose higher values are positive."""
     values, index = np.unique(x, return_inverse=True)
     tally = Tally(values, np.array([np.bincount(index[y == k], None, len(values)) for k in (0, 1)]))
-    grid, regressions, classes, misfit = fitting.fit_members(tally)
+    grid = fitting.grid_of(Stack.of([tally])).first
+    regressions, classes, misfit = fitting.fit_members(grid)
     groups = [*regressions, replace(classes, evidence=classes.evidence - MISFIT * misfit)]
     kinds, shares, evidence, curves = (
         np.concatenate([getattr(own, field) for own in groups])

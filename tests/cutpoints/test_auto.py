@@ -184,7 +184,8 @@ def test_the_class_models_are_the_maximum_likelihood_fits():
     rng = np.random.default_rng(11)
     x, y = draw(stats.gumbel_r(8), stats.gumbel_r(9, 1.3), (2000, 2000), rng)
     x = np.round(x * 2) / 2
-    grid, _, classes, misfit = fit_members(bc.cutpoint(x, y, n_resamples=0).sample.tally)
+    grid = bc.cutpoint(x, y, n_resamples=0).estimate.fit.average.grid
+    _, classes, misfit = fit_members(grid)
     fits = [stats.gumbel_r(*stats.gumbel_r.fit(x[y == code])) for code in (0, 1)]
     middle = (grid.nodes > 7.5) & (grid.nodes < 12)
     expected = (fits[1].logpdf(grid.nodes) - fits[0].logpdf(grid.nodes))[middle]

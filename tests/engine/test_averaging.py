@@ -35,7 +35,9 @@ def closed_form(grid):
     """Each model's weight, and the mean and covariance of its curve, by conditioning a normal."""
     found, noise = [], np.eye(len(grid.nodes))
     for shape in shapes(grid, PRIOR):
-        for terms, share in zip(shape.terms, shape.shares, strict=True):
+        steps = [np.stack([np.ones(30), (np.arange(30) > gap) - 0.5]) for gap in range(29)]
+        models = steps if shape.kind == "step" else shape.terms
+        for terms, share in zip(models, shape.shares, strict=True):
             prior = terms.T * shape.deviations**2 @ terms
             evidence = stats.multivariate_normal(cov=prior + noise).pdf(grid.totals)
             smoother = prior @ np.linalg.inv(prior + noise)
@@ -69,9 +71,10 @@ def test_binning_keeps_the_sum_and_the_mean(values, step):
     values = np.unique(np.round(values, 3))
     nodes, sums = np.unique([*values[::step], values[-1]]), 1 + np.arange(len(values)) % 3
     if len(nodes) > 1:
-        for found in (binned(sums, values, nodes), binned(sums[None], values, nodes)[0]):
+        grid = Grid.of(Tally(values, sums[None]), sums, sums)
+        for found, at in ((binned(sums, values, nodes), nodes), (grid.totals, grid.nodes)):
             assert found.sum() == pytest.approx(sums.sum())
-            assert found @ nodes == pytest.approx(sums @ values, abs=1e-5)
+            assert found @ at == pytest.approx(sums @ values, abs=1e-5)
 
 
 @pytest.mark.parametrize("options", [{}, {"criterion": "bayes", "cost_fn": 3}, {"criterion": "f1"}])
@@ -84,7 +87,8 @@ def test_the_defaults_batched_resamples_agree_with_plain_refits(options, monkeyp
     [batch], [tally] = plan.draw(100), plan.tallies
     rules, _ = found.settings.method.resampler(tally, found.goal, found.estimate, 0)(batch)
     # A resample repeats rows, which no continuous distribution fits, so it keeps the rows' misfit.
-    fit, misfit = fitting.fit_classes, fitting.fit_members(found.sample.tally)[3]
+    fit = fitting.fit_classes
+    misfit = fit(found.estimate.fit.average.grid)[1]
     monkeypatch.setattr(fitting, "fit_classes", lambda *given: (fit(*given)[0], misfit))
     labels, values = np.repeat([False, True], len(tally.values)), np.tile(tally.values, 2)
     refits = [

@@ -7,8 +7,11 @@ Any outcome can use it. For scores of unit variance, with `rows` and `sums` at a
 
 `average.mean` is then the curve at `grid.nodes`. `average.refitted` gives the curve of each
 resample, and `average.draws` curves from the posterior. For intervals, add a `Discrepancy`.
+
+On the grid of several features the same steps fit them all at once, as far as `average.mean`.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,78 +20,145 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayescut.core.types import Floats, Ints
+from bayescut.core.types import Bools, Floats, Ints
 from bayescut.engine.grid import Grid
-from bayescut.engine.newton import Likelihood, Models, binomial
-from bayescut.engine.shapes import Prior, Shape
+from bayescut.engine.newton import Likelihood, Models, Objective, binomial, maximise_each
+from bayescut.engine.shapes import Prior, Shape, Steps
 
 TOLERANCE = 1e-3  # of a log posterior. One more Newton step is taken, which leaves about 1e-6.
 _NEGLIGIBLE = 1e-4  # a model with less of the weight than this is not refitted to resamples
 
 
 @dataclass(frozen=True, eq=False)
-class Members:
+class Members(ABC):
     """Fitted models with as many coefficients each, in Laplace's normal approximation.
 
-    Coefficients are in units in which their posterior is standard normal about the mode.
+    Each is of one of the `kinds`, and has a share of that kind's prior weight. The `shares` and the
+    `evidence`, which is the log marginal likelihood, are (..., models).
 
-    Attributes
-    ----------
-    kinds, shares
-        (models,): each one's kind, and its share of that kind's prior weight.
-    evidence
-        (models,): the log marginal likelihood.
-    curves
-        (models, nodes): the linear predictor at the mode.
-    spread
-        (models, coefficients, nodes): its derivatives. Where there is an intercept, the first
-        coefficient moves that alone.
-    influence
-        (models, coefficients, 2, nodes): the mode's derivatives by each total and each exposure.
+    Only refits and draws need the `spread` and the `influence`, which are for one marker. Their
+    coefficients are in units in which the posterior is standard normal about the mode.
     """
 
     kinds: tuple[str, ...]
     shares: Floats
     evidence: Floats
-    curves: Floats
-    spread: Floats
-    influence: Floats
+
+    @property
+    @abstractmethod
+    def curves(self) -> Floats:
+        """(..., models, nodes): the linear predictor at the mode."""
+
+    @property
+    @abstractmethod
+    def means(self) -> Floats:
+        """(..., models, nodes): the outcome's mean at the mode."""
+
+    @property
+    @abstractmethod
+    def spread(self) -> Floats:
+        """(models, coefficients, nodes): the derivatives of the linear predictor."""
+
+    @property
+    @abstractmethod
+    def influence(self) -> Floats:
+        """(models, coefficients, 2, nodes): the mode's derivatives by each total and exposure."""
 
 
-def whitener(information: Floats) -> tuple[Floats, Floats]:
-    """The inverse of each information matrix's Cholesky factor, and its log determinant."""
-    inverse = np.linalg.inv(np.linalg.cholesky(information))
-    return inverse, np.log(np.diagonal(inverse, axis1=1, axis2=2)).sum(axis=1)
+@dataclass(frozen=True, eq=False)
+class Regressions(Members):
+    """Generalised linear models, with the `predictors` and the `information` at their modes.
+
+    The `basis` and the predictors are at the nodes, or in the regions of any `steps`. Draws leave
+    out the `known` part of the intercept's variance.
+    """
+
+    likelihood: Likelihood
+    basis: Floats
+    predictors: Floats
+    information: Floats
+    steps: Steps | None = None
+    known: float = 0
+
+    def _at_nodes(self, values: Floats) -> Floats:
+        return self.steps.at_nodes(values) if self.steps else values
+
+    @cached_property
+    def curves(self) -> Floats:
+        return self._at_nodes(self.predictors)
+
+    @cached_property
+    def means(self) -> Floats:
+        return self._at_nodes(self.likelihood(self.predictors)[1])
+
+    @cached_property
+    def spread(self) -> Floats:
+        spread = self._at_nodes((whitener(self.information) @ self.basis).swapaxes(0, 1))
+        if self.known:  # the first coefficient moves the intercept alone
+            spread[0] = np.sqrt(np.maximum(spread[0] ** 2 - self.known, 0))
+        return spread.swapaxes(0, 1)
+
+    @property
+    def influence(self) -> Floats:
+        return np.stack([self.spread, -self.spread * self.means[:, None]], axis=2)
 
 
-def fit_shapes(grid: Grid, shapes: Sequence[Shape], likelihood: Likelihood) -> list[Members]:
-    """Fit each shape. Those with as many terms are fitted together."""
+def whitener(information: Floats) -> Floats:
+    """The inverse of each information matrix's Cholesky factor."""
+    return np.linalg.inv(np.linalg.cholesky(information))
+
+
+def fit_shapes(grid: Grid, shapes: Sequence[Shape], likelihood: Likelihood) -> list[Regressions]:
+    """Fit each shape. Curves with as many terms are fitted together."""
+
+    def group(shape: Shape) -> tuple[int, str]:
+        return len(shape.deviations), shape.kind if isinstance(shape, Steps) else ""
+
     ordered = sorted(shapes, key=lambda shape: len(shape.deviations))
-    groups = groupby(ordered, key=lambda shape: len(shape.deviations))
-    return [_fit(grid, list(alike), likelihood) for _, alike in groups]
+    return [_fit(grid, list(alike), likelihood) for _, alike in groupby(ordered, group)]
 
 
-def _fit(grid: Grid, shapes: list[Shape], likelihood: Likelihood) -> Members:
-    basis = np.concatenate([shape.terms for shape in shapes])
-    counts = [len(shape.terms) for shape in shapes]
-    precision = np.repeat([shape.deviations for shape in shapes], counts, axis=0) ** -2.0
-    offset = np.concatenate([np.zeros_like(s.terms[:, 0]) + s.offset for s in shapes])[:, None]
-    start = np.zeros_like(precision[:, None])
+def _fit(grid: Grid, shapes: list[Shape], likelihood: Likelihood) -> Regressions:
+    features, counts = grid.nodes.shape[:-1], [shape.shares.shape[-1] for shape in shapes]
+    steps = shapes[0] if isinstance(shapes[0], Steps) else None
+    if steps:  # one model, in which each place of the steps is like a resample of the sums
+        basis = np.broadcast_to(steps.terms, (*features, 1, *steps.terms.shape))
+        sums = steps.pooled(grid.totals), steps.pooled(grid.exposure), steps.offset
+        precision = steps.deviations[None] ** -2.0
+    else:
+        basis = np.concatenate([shape.terms for shape in shapes], axis=-3)
+        sums = grid.totals[..., None, :], grid.exposure[..., None, :], np.zeros((*features, 1, 1))
+        precision = np.repeat([shape.deviations for shape in shapes], counts, axis=0) ** -2.0
+    totals, exposure, offset = (own[..., None, :, :] for own in sums)
+
+    def objective_of(some: Bools) -> Objective:
+        models = Models(basis[some], precision, likelihood, offset[some])
+        return models.log_posterior(totals[some], exposure[some])
+
+    start = np.zeros((*basis.shape[:-2], 1, precision.shape[1]))
     if likelihood is binomial:
-        start[..., 0] = np.log(grid.totals.sum() / (grid.exposure - grid.totals).sum())
-    models = Models(basis, precision, likelihood, offset)
-    sums = grid.totals[None], grid.exposure[None]
-    beta, value, information = models.solve(start, *sums, TOLERANCE)
-    inverse, log_volume = whitener(information[:, 0])
-    curves, spread = (beta @ basis + offset)[:, 0], inverse @ basis
-    return Members(
+        odds = grid.totals.sum(axis=-1) / (grid.exposure - grid.totals).sum(axis=-1)
+        start[..., 0] = np.log(odds)[..., None, None]
+    beta, value, information = maximise_each(objective_of, features, start, TOLERANCE)
+    # Laplace's approximation: the posterior's height at its mode, times its width over the prior's.
+    evidence = value + (np.log(precision).sum(axis=1)[:, None] - _log_determinant(information)) / 2
+    each = (*features, sum(counts))
+    return Regressions(
         kinds=tuple(np.repeat([shape.kind for shape in shapes], counts).tolist()),
-        shares=np.concatenate([shape.shares for shape in shapes]),
-        evidence=value[:, 0] + np.log(precision).sum(axis=1) / 2 + log_volume,
-        curves=curves,
-        spread=spread,
-        influence=np.stack([spread, -spread * likelihood(curves)[1][:, None]], axis=2),
+        shares=np.concatenate([shape.shares for shape in shapes], axis=-1),
+        evidence=evidence.reshape(each),
+        likelihood=likelihood,
+        basis=basis,
+        predictors=(beta @ basis + offset).reshape(*each, -1),
+        information=information.reshape(*each, *information.shape[-2:]),
+        steps=steps,
     )
+
+
+def _log_determinant(information: Floats) -> Floats:
+    diagonal = np.diagonal(np.linalg.cholesky(information), axis1=-2, axis2=-1)
+    total: Floats = np.einsum("...i->...", np.log(diagonal))
+    return 2 * total
 
 
 class _Linearised(NamedTuple):
@@ -120,19 +190,23 @@ class Average:
         cls, groups: Sequence[Members], grid: Grid, likelihood: Likelihood, prior: Prior
     ) -> "Average":
         """A model's weight is its prior weight times a power of its marginal likelihood."""
-        logs = [
-            np.log(own.shares * [prior.weights[kind] for kind in own.kinds])
-            + prior.power * own.evidence
-            for own in groups
-        ]
-        total = np.logaddexp.reduce(np.concatenate(logs))
+        with np.errstate(divide="ignore"):  # a model that only fills out a row has no share
+            logs = [
+                np.log(own.shares * [prior.weights[kind] for kind in own.kinds])
+                + prior.power * own.evidence
+                for own in groups
+            ]
+        joined = np.concatenate(logs, axis=-1)
+        highest = joined.max(axis=-1, keepdims=True)
+        total = highest + np.log(np.exp(joined - highest).sum(axis=-1, keepdims=True))
         return cls(groups, [own - total for own in logs], grid, likelihood, prior)
 
     @cached_property
     def mean(self) -> Floats:
         """The posterior mean of the outcome at each node."""
-        curves = np.concatenate([own.curves for own in self.groups])
-        mean: Floats = np.exp(np.concatenate(self.log_weights)) @ self.likelihood(curves)[1]
+        pairs = zip(self.groups, self.log_weights, strict=True)
+        parts = [np.exp(logs)[..., None, :] @ own.means for own, logs in pairs]
+        mean: Floats = np.sum(parts, axis=0)[..., 0, :]
         return mean
 
     def weight_by_kind(self) -> dict[str, float]:
@@ -161,7 +235,7 @@ class Average:
     @cached_property
     def _linearised(self) -> _Linearised:
         kept = [logs > np.log(_NEGLIGIBLE) for logs in self.log_weights]
-        pairs = list(zip(self.groups, kept, strict=True))
+        pairs = [(own, which) for own, which in zip(self.groups, kept, strict=True) if which.any()]
         curves = np.concatenate([own.curves[which] for own, which in pairs])
         spread = [model for own, which in pairs for model in own.spread[which]]
         influence = np.concatenate(

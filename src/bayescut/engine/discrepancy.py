@@ -41,9 +41,7 @@ class Discrepancy:
             self.share * np.sqrt((fitted - fitted @ grid.mass) ** 2 @ grid.mass) * grid.cosines()
         )
         weights = grid.exposure * average.likelihood(fitted)[2]
-        spread: Floats = (
-            whitener((np.eye(len(basis)) + basis * weights @ basis.T)[None])[0][0] @ basis
-        )
+        spread: Floats = whitener(np.eye(len(basis)) + basis * weights @ basis.T) @ basis
         return spread
 
     def fitted(

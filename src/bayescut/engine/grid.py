@@ -1,50 +1,65 @@
 """A marker reduced to a few dozen nodes, on which curves are fitted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
 import scipy
+from numpy.polynomial.chebyshev import chebvander
 
 from bayescut.core.blocks import blocks
 from bayescut.core.types import Floats, Ints, Masses
+from bayescut.engine.nodes import mid_quantiles, spanning
+from bayescut.engine.rowwise import distinct_rows, lengths_of, search_rows, take_rows
+from bayescut.engine.stack import Stack
 from bayescut.engine.tally import Tally
+
+_CAP = 30  # robust standard units
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
     """Ascending `nodes`, which are observed values, with their mid-rank `quantiles`.
 
-    `totals` and `exposure` are the outcome's sums at each node: see `newton.Likelihood`.
+    `totals` and `exposure` are the outcome's sums at each node: see `newton.Likelihood`. `tied` is
+    the exposure of the rows that have the node's very value.
+
+    Each array is (nodes,) for one marker, or (features, nodes) for several. The "..." in the shapes
+    of whatever is fitted on a grid stands for that first axis. A feature with fewer nodes than
+    another repeats its highest, with no rows.
     """
 
     nodes: Floats
     quantiles: Floats
     totals: Floats
     exposure: Floats
+    tied: Floats
 
     @classmethod
     def of(cls, tally: Tally, totals: Masses, exposure: Masses, also: Ints | None = None) -> "Grid":
-        """For sums at each of a tally's values. `also` are indices of values that must be nodes.
+        """For sums at each of a tally's values. `also` are indices of values that must be nodes."""
+        more = np.zeros((1, 0), np.int64) if also is None else also[None]
+        return cls.of_stack(Stack.of([tally]), totals[None], exposure[None], more).first
 
-        The tally's own nodes span its quantiles. More lie 1, 2, 4, ... values to either side of
-        the peak of the outcome's running sum, so that a step there is placed to a single row, and
-        likewise from the two ends, where a skewed marker's values are far apart.
-        """
-        index, size = tally.nodes, len(tally.values)
-        peak = np.abs(np.cumsum(totals - exposure * (totals.sum() / exposure.sum()))[:-1]).argmax()
-        reach = 2 ** np.arange(max(size // len(index), 1).bit_length() + 1)
-        ends = reach[reach < index[1] / 2], size - 1 - reach[reach < (size - 1 - index[-2]) / 2]
-        more = [peak + reach, peak + 1 - reach, *ends, index[:0] if also is None else also]
-        index = np.unique(np.concatenate([index, *more]).clip(0, size - 1))
-        nodes = tally.values[index]
-        sums = (binned(own, tally.values, nodes) for own in (totals, exposure))
-        return cls(nodes, tally.quantiles(index), *sums)
+    @classmethod
+    def of_stack(cls, stack: Stack, totals: Masses, exposure: Masses, also: Ints) -> "Grid":
+        """The same for several features, with a row for each in every argument."""
+        index = _node_indices(stack, totals, exposure, also)
+        nodes, quantiles = take_rows(stack.values, index), mid_quantiles(stack.ranked.below, index)
+        tied = np.where(np.diff(index, prepend=-1) > 0, take_rows(exposure, index), 0.0)
+        binned_totals, binned_exposure = _binned_rows([totals, exposure], stack.values, nodes)
+        return cls(nodes, quantiles, binned_totals, binned_exposure, tied)
+
+    @property
+    def first(self) -> "Grid":
+        """The grid of the only feature of a stack."""
+        return Grid(*(getattr(self, own.name)[0] for own in fields(self)))
 
     @cached_property
     def mass(self) -> Floats:
         """The share of the quantiles that lies nearest to each node."""
-        return np.diff(self.quantiles[:-1] / 2 + self.quantiles[1:] / 2, prepend=0, append=1)
+        middles = self.quantiles[..., :-1] / 2 + self.quantiles[..., 1:] / 2
+        return np.diff(middles, prepend=0, append=1)
 
     @cached_property
     def scores(self) -> Floats:
@@ -52,44 +67,110 @@ class Grid:
         scores: Floats = scipy.special.ndtri(self.quantiles.clip(1e-15, 1 - 1e-15))
         return scores
 
-    def robust(self, values: Floats, cap: float) -> Floats:
-        """Values at the nodes in units from their median, up to `cap`.
+    @cached_property
+    def x(self) -> Floats:
+        """The nodes in robust units."""
+        return self._robust(self.nodes)
+
+    @cached_property
+    def log_x(self) -> Floats:
+        """Their log in robust units, with a zero at half the next value; `x` if any is negative."""
+        if not (has_log := self.nodes[..., 0] >= 0).any():
+            return self.x
+        values, own = self.nodes.copy(), self.nodes[has_log]
+        values[has_log] = np.log(np.where(own > 0, own, own[:, 1:2])) - np.log(2) * (own == 0)
+        return self._robust(values)
+
+    def _robust(self, values: Floats) -> Floats:
+        """Values at the nodes in units from their median, up to 30.
 
         The unit is half the range of the middle 68%: a standard deviation, for a normal marker.
         """
-        values = np.ldexp(values, -np.frexp(np.abs(values).max())[1])  # exact, and ends overflow
-        low, middle, high = np.interp([0.16, 0.5, 0.84], self.quantiles, values)
-        unit = float(high - low) / 2 or 1
-        capped: Floats = np.clip(values - middle, -cap * unit, cap * unit)
+        exponent = np.frexp(np.abs(values).max(axis=-1, keepdims=True))[1]
+        values = np.ldexp(values, -exponent)  # exact, and ends overflow
+        marks = interpolate(self.quantiles, values, np.array([0.16, 0.5, 0.84]))
+        unit = (marks[..., 2:] - marks[..., :1]) / 2
+        unit[unit == 0] = 1
+        capped: Floats = np.clip(values - marks[..., 1:2], -_CAP * unit, _CAP * unit)
         return capped / unit
 
-    def cosines(self, decay: float = 1) -> Floats:
-        """(terms, nodes) waves along the quantiles, the k-th of size k^-decay.
-
-        With equal normal priors, a decay of 1 makes a Brownian path and 2 a smoothing spline.
-        """
-        orders = np.arange(1, max(len(self.nodes) // 3, 2) + 1)[:, None]
-        waves: Floats = np.cos(np.pi * orders * self.quantiles) / orders**decay
+    @cached_property
+    def waves(self) -> Floats:
+        """(..., terms, nodes): cos(pi k q) for k up to a third of a feature's nodes, then zeros."""
+        counts = np.maximum(lengths_of(self.nodes) // 3, 2)
+        # These are the Chebyshev polynomials of cos(pi q), which are quicker than a cosine each.
+        waves = np.asarray(chebvander(np.cos(np.pi * self.quantiles), counts.max())[..., 1:].mT)
+        waves[np.arange(counts.max()) >= counts[..., None]] = 0
         return waves
 
+    def cosines(self) -> Floats:
+        """The `waves`, the k-th of size 1 / k. With equal normal priors, a Brownian path."""
+        return self.waves / np.arange(1, self.waves.shape[-2] + 1)[:, None]
+
     def standard(self, curves: Floats) -> Floats:
-        """Curves with mean 0 and variance 1 over the quantiles. One that is flat stays flat."""
-        centred = curves - (curves @ self.mass)[..., None]
-        scaled: Floats = centred / np.sqrt(centred**2 @ self.mass).clip(1e-6)[..., None]
+        """(..., curves, nodes) with mean 0 and variance 1 over the quantiles. Flat stays flat."""
+        mass = self.mass[..., None]
+        centred = curves - curves @ mass
+        scaled: Floats = centred / np.sqrt(centred**2 @ mass).clip(1e-6)
         return scaled
+
+
+def _node_indices(stack: Stack, totals: Masses, exposure: Masses, also: Ints) -> Ints:
+    """The values that span the quantiles, and more where single rows matter.
+
+    These lie 1, 2, 4, ... values to either side of the peak of the outcome's running sum, so that
+    a step there is placed to a single row, and likewise from the two ends, where a skewed marker's
+    values are far apart.
+    """
+    index, last = spanning(stack.masses, stack.sizes, stack.lengths), stack.lengths[:, None] - 1
+    mean = (stack.totals(totals) / stack.totals(exposure))[:, None]
+    running = np.abs(np.cumsum(totals - exposure * mean, axis=1))
+    running[np.arange(running.shape[1]) >= last] = -1  # no gap follows the highest value
+    peak, counts = running.argmax(axis=1)[:, None], lengths_of(index)[:, None]
+    spacing = np.maximum((last + 1) // counts, 1)
+    reach = 2 ** np.arange(int(spacing.max()).bit_length() + 1)
+    # An index that is not wanted becomes 0, which is a node anyway.
+    near = [(reach <= 2 * spacing) * own for own in (peak + reach, peak + 1 - reach)]
+    bottom = (reach < index[:, 1:2] / 2) * reach
+    top = (reach < (last - take_rows(index, counts - 2)) / 2) * (last - reach)
+    ends = [(reach <= 2 * spacing) * own for own in (bottom, top)]
+    return distinct_rows(np.hstack([index, *near, *ends, also]).clip(0, last))
+
+
+def _places(grid: Floats, x: Floats) -> tuple[Ints, Floats]:
+    """The point of an ascending grid before each x, and how far x lies towards the next: 0 to 1."""
+    top = grid.shape[-1] - 1 if grid.ndim == 1 else lengths_of(grid)[:, None] - 1
+    right = search_rows(grid, x).clip(1, top)
+    low, high = take_rows(grid, right - 1), take_rows(grid, right)
+    return right - 1, np.fmin((x - low) / (high - low), 1).clip(min=0)
+
+
+def interpolate(grid: Floats, curves: Floats, x: Floats) -> Floats:
+    """Read curves along their last axis. `grid` and `x` are common, or have a row for each."""
+    left, part = _places(grid, x)
+    low, high = take_rows(curves, left), take_rows(curves, left + 1)
+    result: Floats = low + part * (high - low)
+    return result
 
 
 def binned(sums: Masses, values: Floats, nodes: Floats) -> Floats:
     """Sums at `values`, along the last axis, each split between two nodes to keep its mean."""
-    size, found = len(nodes), np.zeros((*sums.shape[:-1], len(nodes)))
-    for part in blocks(len(values)):
-        left = np.searchsorted(nodes[1:-1], values[part], "right")
-        low, high = nodes[left], nodes[left + 1]
-        above = np.fmin((values[part] - low) / (high - low), 1).clip(min=0)  # the upper node's part
-        if sums.ndim > 1:
-            shares = np.maximum(1 - np.abs((left + above)[:, None] - np.arange(size)), 0)
-            found += sums[..., part].astype(float) @ shares
-            continue
-        upper = sums[part] * above
-        found += np.bincount(left, sums[part] - upper, size) + np.bincount(left + 1, upper, size)
+    found = np.zeros((*sums.shape[:-1], len(nodes)))
+    for some in blocks(len(values)):
+        place = np.add(*_places(nodes, values[some]))
+        shares = np.maximum(1 - np.abs(place[:, None] - np.arange(len(nodes))), 0)
+        found += sums[..., some].astype(float) @ shares
     return found
+
+
+def _binned_rows(sums: list[Masses], values: Floats, nodes: Floats) -> Floats:
+    """`binned`, for (features, values) sums where each feature has its own values and nodes."""
+    found, starts = np.zeros((len(sums), nodes.size)), np.arange(0, nodes.size, nodes.shape[1])
+    for some in blocks(values.shape[1]):
+        left, part = _places(nodes, values[:, some])
+        left = (left + starts[:, None]).ravel()
+        for total, own in zip(found, sums, strict=True):
+            upper = own[:, some] * part
+            total += np.bincount(left, (own[:, some] - upper).ravel(), nodes.size)
+            total[1:] += np.bincount(left, upper.ravel(), nodes.size - 1)
+    return found.reshape(-1, *nodes.shape)

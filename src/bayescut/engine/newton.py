@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from bayescut.core.types import Floats
+from bayescut.core.types import Bools, Floats
 
 # From the linear predictor eta: the cumulant b(eta), the mean b'(eta) and the variance b''(eta).
 # A point's log likelihood is total * eta - exposure * b(eta), as in any generalised linear model.
@@ -15,14 +15,16 @@ Likelihood: TypeAlias = Callable[[Floats], tuple[Floats, Floats, Floats]]
 # From (..., terms) coefficients: the log posterior, its gradient, and minus its Hessian.
 Objective: TypeAlias = Callable[[Floats], tuple[Floats, Floats, Floats]]
 
+_SURE = 700  # log odds past which the odds would overflow
+
 
 def binomial(log_odds: Floats) -> tuple[Floats, Floats, Floats]:
     """The total is the number of positives, and the exposure the number of rows."""
-    odds = np.exp(-np.abs(log_odds))  # of the rarer class, so that nothing overflows
-    commoner = 1 / (1 + odds)
-    rarer = odds * commoner
-    cumulant = np.maximum(log_odds, 0) - np.log(commoner)
-    return cumulant, np.where(log_odds > 0, commoner, rarer), commoner * rarer
+    odds = np.exp(np.minimum(log_odds, _SURE))
+    total = 1 + odds
+    cumulant = np.maximum(np.log(total), log_odds)
+    mean = odds / total
+    return cumulant, mean, mean / total
 
 
 def gaussian(mean: Floats) -> tuple[Floats, Floats, Floats]:
@@ -38,28 +40,85 @@ def maximise(
     Newton's method stops with a step that adds less than `tolerance` to any of them. A step that
     overshoots is halved.
     """
-    beta, (value, gradient, information) = start, objective(start)
-    for _ in range(100):
-        step = np.linalg.solve(information, gradient[..., None])[..., 0]
-        promised = (gradient * step).sum(axis=-1) / 2
-        if promised.max() < tolerance:
-            return beta + step, value + promised, information
+
+    def as_one_feature(beta: Floats) -> tuple[Floats, Floats, Floats]:
+        value, gradient, information = objective(beta[0])
+        return value[None], gradient[None], information[None]
+
+    return maximise_each(lambda _: as_one_feature, (), start, tolerance)
+
+
+def maximise_each(
+    objective_of: Callable[[Bools], Objective],
+    features: tuple[int, ...],
+    start: Floats,
+    tolerance: float,
+) -> tuple[Floats, Floats, Floats]:
+    """`maximise` for each feature. Each stops when it would alone, and so has the same result.
+
+    `features` is the shape of the first axis, or () where one marker has none. `objective_of` gives
+    the objective of the features in a mask. Indexing by that mask leaves one first axis either way.
+    """
+    going = np.ones(features, bool)
+    beta, objective = start[going], objective_of(going)
+    value, gradient, information = objective(beta)
+    found = [np.empty(features + own.shape[1:]) for own in (gradient, value, information)]
+    for steps_left in reversed(range(100)):
+        step = _solved(information, gradient)
+        promised = np.einsum("...i,...i", gradient, step) / 2
+        stops = ~_any_each(promised >= tolerance) | (steps_left == 0)
+        if stops.any():
+            for whole, own in zip(found, (beta + step, value + promised, information), strict=True):
+                whole[_among(going, stops)] = own[stops]
+            if stops.all():
+                break
+            beta, step, value, promised = (own[~stops] for own in (beta, step, value, promised))
+            objective = objective_of(going := _among(going, ~stops))
+        least = np.where(promised > tolerance, value - 1e-11 * np.abs(value), -np.inf)
+        value, gradient, information = objective(beta + step)
         for _ in range(40):
-            reached, gradient, information = objective(beta + step)
-            worse = (reached < value - 1e-11 * np.abs(value)) & (promised > tolerance)
-            if not worse.any():
+            if not (worse := value < least).any():
                 break
             step[worse] /= 2
-        beta, value = beta + step, reached
-    return beta, value, information
+            again = _any_each(worse)
+            retried = objective_of(_among(going, again))((beta + step)[again])
+            value[again], gradient[again], information[again] = retried
+        beta = beta + step
+    return found[0], found[1], found[2]
+
+
+def _any_each(flags: Bools) -> Bools:
+    """For each feature, whether any of its flags is set."""
+    return np.asarray(flags.reshape(len(flags), -1).any(axis=1))
+
+
+def _among(mask: Bools, chosen: Bools) -> Bools:
+    """The mask of those that are `chosen` among the features in a mask."""
+    narrower = mask.copy()
+    narrower[mask] = chosen
+    return narrower
+
+
+def _solved(information: Floats, gradient: Floats) -> Floats:
+    """Newton's step. For two coefficients it is written out, which is ten times as fast."""
+    if gradient.shape[-1] != 2:
+        return np.linalg.solve(information, gradient[..., None])[..., 0]
+    ratio = information[..., 0, 1] / information[..., 0, 0]
+    step = np.empty_like(gradient)
+    step[..., 1] = (gradient[..., 1] - ratio * gradient[..., 0]) / (
+        information[..., 1, 1] - ratio * information[..., 0, 1]
+    )
+    step[..., 0] = gradient[..., 0] / information[..., 0, 0] - ratio * step[..., 1]
+    return step
 
 
 @dataclass(frozen=True, eq=False)
 class Models:
     """Generalised linear models of equal size on common points.
 
-    `basis` is (models, terms, points), and `precision` the (models, terms) inverse variances of
-    independent normal priors. The `offset` of the linear predictor is (models, 1, points).
+    `basis` is (..., models, terms, points), and `precision` the (models, terms) inverse variances
+    of independent normal priors. Coefficients are (..., models, resamples, terms), and the linear
+    predictor, to which the `offset` is added, is (..., models, resamples, points).
     """
 
     basis: Floats
@@ -69,26 +128,34 @@ class Models:
 
     @cached_property
     def _products(self) -> Floats:
-        models, terms, points = self.basis.shape
-        products = self.basis[:, :, None] * self.basis[:, None]
-        return np.ascontiguousarray(products.reshape(models, terms**2, points).mT)
+        """Of each pair of terms, shaped (..., models, points, pairs)."""
+        products = self.basis[..., None, :] * self.basis[..., None, :, :]
+        *models, terms, points = self.basis.shape
+        return np.ascontiguousarray(products.reshape(*models, terms**2, points).mT)
+
+    def log_posterior(self, totals: Floats, exposure: Floats) -> Objective:
+        """For totals and exposure that are (resamples, points), or shaped as the predictor is."""
+        precision, terms = self.precision[:, None], self.precision.shape[1]
+
+        def objective(beta: Floats) -> tuple[Floats, Floats, Floats]:
+            eta, shrinkage = beta @ self.basis + self.offset, precision * beta
+            cumulant, mean, variance = self.likelihood(eta)
+            value = np.einsum("...p->...", totals * eta - exposure * cumulant)
+            value -= np.einsum("...i,...i", shrinkage, beta) / 2
+            gradient = (totals - exposure * mean) @ self.basis.mT - shrinkage
+            weights = exposure * variance
+            if weights.shape[-2] == 1:  # the products pay only where resamples share them
+                information = (self.basis * weights) @ self.basis.mT
+            else:
+                information = weights @ self._products
+            information = information.reshape(*gradient.shape[:-1], terms**2)
+            information[..., :: terms + 1] += precision  # the diagonal
+            return value, gradient, information.reshape(*gradient.shape, terms)
+
+        return objective
 
     def solve(
         self, start: Floats, totals: Floats, exposure: Floats, tolerance: float
     ) -> tuple[Floats, Floats, Floats]:
-        """`maximise` the log posterior, for (resamples, points) totals and exposure.
-
-        Coefficients are (models, resamples, terms). The start may have one row for all resamples.
-        """
-        precision = self.precision[:, None]
-        prior = precision[..., None] * np.eye(precision.shape[2])
-
-        def objective(beta: Floats) -> tuple[Floats, Floats, Floats]:
-            eta = beta @ self.basis + self.offset
-            cumulant, mean, variance = self.likelihood(eta)
-            fit = (totals * eta - exposure * cumulant).sum(axis=2)
-            gradient = (totals - exposure * mean) @ self.basis.mT - precision * beta
-            information = ((exposure * variance) @ self._products).reshape(*gradient.shape, -1)
-            return fit - (precision * beta**2).sum(axis=2) / 2, gradient, information + prior
-
-        return maximise(objective, start, tolerance)
+        """`maximise` the log posterior. The start may have one row for all resamples."""
+        return maximise(self.log_posterior(totals, exposure), start, tolerance)

@@ -1,7 +1,11 @@
 """The cuts of each scanned feature, by any method and criterion."""
 
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from itertools import compress, filterfalse
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,11 +13,19 @@ from numpy.typing import NDArray
 from bayescut.analyses.binary.estimation import choice_of, estimate_of
 from bayescut.analyses.screen.cohort import Cohort
 from bayescut.analyses.screen.options import ScreenSettings
-from bayescut.analyses.screen.scan import FIGURES, FeatureValues, Scan, is_usable
+from bayescut.analyses.screen.scan import FIGURES, Scan, is_usable
+from bayescut.analyses.screen.sorting import FeatureValues
+from bayescut.core.blocks import IN_MEMORY, blocks
 from bayescut.core.errors import InputError
 from bayescut.core.types import Bools
+from bayescut.engine.rules import Rules
+from bayescut.engine.sample import Sample
 from bayescut.io.numbers import widen
+from bayescut.outcomes.binary.criteria import as_criterion
+from bayescut.outcomes.binary.goal import Goal
+from bayescut.outcomes.binary.methods.base import JointMethod
 from bayescut.outcomes.binary.study import Study
+from bayescut.outcomes.binary.table import TwoByTwo
 from bayescut.rules.printing import midpoint
 
 # Why a feature is skipped, by the argument that the refusal of its rows names.
@@ -22,6 +34,12 @@ _LACKS: dict[str | None, str] = {
     "horizon": "no values on rows followed to the horizon",
     "entry": "too few rows at risk early on",
 }
+
+
+def fits_jointly(settings: ScreenSettings) -> bool:
+    """Whether many features are fitted at once: where the cuts are crossings of such a method."""
+    is_crossing = Goal(1, 1, as_criterion(settings.criterion)).level is not None
+    return is_crossing and isinstance(settings.method, JointMethod)
 
 
 def place_cuts(
@@ -33,41 +51,122 @@ def place_cuts(
         with np.errstate(invalid="ignore"):
             found["cut"] = midpoint(found["low"], found["high"])
         to_fit &= np.isinf(found["low"][:, 0]) | np.isinf(found["high"][:, 0])
-    for column in np.flatnonzero(to_fit):
-        found[[*FIGURES, "cut", "low_is_positive"]][column] = (*[np.nan] * 5, False)
+    found[[*FIGURES, "cut", "low_is_positive"]][to_fit] = (*[np.nan] * 5, False)
+    left = np.flatnonzero(to_fit).tolist()
+    if fits_jointly(settings):
+        for some in blocks(len(left), len(values), IN_MEMORY // 2):
+            _fit_jointly(found, left[some], values, cohort, settings)
+        left = [column for column in left if np.isnan(found["cut"][column, 0])]
+    for column in left:
         try:
-            _fit(found[column], cohort.study(widen(values[:, column])), settings)
+            _fit(found, column, _study(values[:, column], cohort), settings)
         except InputError as error:
             refusals[column] = str(error)
     return refusals
 
 
-def _fit(record: np.void, study: Study, settings: ScreenSettings) -> None:
+class _Feature(NamedTuple):
+    """A column, its rows, and those rows as the cut is chosen on them."""
+
+    column: int
+    sample: Sample
+    deciding: Sample
+
+
+def _study(values: FeatureValues, cohort: Cohort) -> Study:
+    study = cohort.study(widen(values))
     # A fold may hold fewer clusters than a test needs, but an estimate needs only some costs.
     replace(study.marker.weighting, clusters=None).check(study.marker.is_positive)
+    return study
+
+
+def _fit(found: Scan, column: int, study: Study, settings: ScreenSettings) -> None:
+    """Fill in one feature's cuts, or raise with the reason why it has none."""
     goal = settings.goal(study)
     estimate = estimate_of(study, goal, settings)
-    rules = estimate.rules
-    record["low_is_positive"] = rules.low_is_positive[0]
-    for place, cut in enumerate(rules.first_cuts):
-        record["cut"][place] = cut
-        record["low"][place], record["high"][place] = study.sample.gap(cut)
-    if rules.first_cuts:
-        table, deciding = (
-            goal.table(*np.ravel(rules.performance(sample.shares_below(rules.cuts))))
-            for sample in (study.sample, study.deciding(goal))
-        )
-        record["sensitivity"], record["specificity"] = table.sensitivity, table.specificity
-        record["youden"], record["criterion"] = round(table.youden, 14), goal.value(deciding)
-    elif not settings.is_youden:
+    _record(found, [_Feature(column, study.sample, study.deciding(goal))], estimate.rules, goal)
+    if estimate.rules.first_cuts:
+        return
+    if not settings.is_youden:
         raise InputError(choice_of(study, goal, settings.method, estimate).reason)
-    elif record["excess"]:
+    if found["excess"][column]:
         raise InputError(
             f"The method '{settings.method.name}' finds no cut{side_text(settings)} inside the "
             "data's range, though the observed rows have one. The method 'empirical' gives it."
         )
-    else:
-        record["youden"] = 0
+    found["youden"][column] = 0
+
+
+def _fit_jointly(
+    found: Scan, columns: list[int], values: FeatureValues, cohort: Cohort, settings: ScreenSettings
+) -> None:
+    """Fill in the cuts of many features. Any that gets none is left for `_fit` to say why."""
+    method = cast(JointMethod, settings.method)
+    features, groups = list[_Feature](), dict[Goal, list[int]]()
+    for feature, goal in _features(columns, values, cohort, settings):
+        with suppress(InputError):
+            method.check(feature.deciding)
+            groups.setdefault(goal, []).append(len(features))
+            features.append(feature)
+    fits = method.fit_each([own.deciding for own in features], groups.values()) if features else ()
+    for fit, (goal, group) in zip(fits, groups.items(), strict=True):
+        alike = [features[at] for at in group]
+        _record(found, alike, method.decide_each(fit, [own.deciding for own in alike], goal), goal)
+
+
+def _features(
+    columns: list[int], values: FeatureValues, cohort: Cohort, settings: ScreenSettings
+) -> Iterator[tuple[_Feature, Goal]]:
+    """Each column with its goal, unless its rows are refused."""
+    if cohort.has_design or cohort.follow_up:
+        for column in columns:
+            with suppress(InputError):
+                goal = settings.goal(study := _study(values[:, column], cohort))
+                if (deciding := study.deciding(goal)).range[0] < deciding.range[1]:
+                    yield _Feature(column, study.sample, deciding), goal
+        return
+    goals = dict[tuple[int, ...], Goal]()  # for plain rows they depend on the classes' sizes alone
+    for column, sample in zip(columns, _samples(values[:, columns], cohort), strict=True):
+        if sample.bounds not in goals:
+            goals[sample.bounds] = settings.goal(_study(values[:, column], cohort))
+        yield _Feature(column, sample, sample), goals[sample.bounds]
+
+
+def _samples(values: FeatureValues, cohort: Cohort) -> Iterator[Sample]:
+    """The plain rows of each column, all sorted at once. Missing values sort last."""
+    classes = [widen(values[own].T) for own in (~cohort.is_positive, cohort.is_positive)]
+    counts = [np.sum(~np.isnan(own), axis=1).tolist() for own in classes]
+    ordered = [np.sort(np.ascontiguousarray(own)) for own in classes]
+    for negatives, positives, n, m in zip(*ordered, *counts, strict=True):
+        yield Sample(np.concatenate([negatives[:n], positives[:m]]), (0, n, n + m))
+
+
+def _record(found: Scan, features: list[_Feature], rules: Rules, goal: Goal) -> None:
+    """Fill in a rule for each feature, and the figures of those that have a cut."""
+    found["low_is_positive"][[own.column for own in features]] = rules.low_is_positive
+    has_cut = rules.n_cuts > 0
+    if not has_cut.any():
+        return
+    columns, samples, deciding = zip(*compress(features, has_cut), strict=True)
+    rules, at = Rules(rules.cuts[has_cut], rules.low_is_positive[has_cut]), list(columns)
+    found["cut"][at, : rules.cuts.shape[1]] = rules.cuts
+    low, high = found["low"], found["high"]
+    for column, sample, cuts in zip(columns, samples, rules.cuts.tolist(), strict=True):
+        for place, cut in enumerate(filterfalse(math.isnan, cuts)):
+            low[column, place], high[column, place] = sample.gap(cut)
+    table = _table(samples, rules, goal)
+    found["sensitivity"][at], found["specificity"][at] = table.sensitivity, table.specificity
+    found["youden"][at] = np.round(table.youden, 14)
+    table = table if deciding == samples else _table(deciding, rules, goal)
+    found["criterion"][at] = goal.value(table)
+
+
+def _table(samples: Sequence[Sample], rules: Rules, goal: Goal) -> TwoByTwo:
+    """How each rule sorts its own sample."""
+    pairs = zip(samples, rules.cuts, strict=True)
+    below = np.array([[rows.below(cuts) for rows in sample.classes] for sample, cuts in pairs])
+    sizes = np.array([sample.sizes for sample in samples])
+    return goal.table(*rules.performance((below / sizes[..., None]).swapaxes(0, 1)))
 
 
 def skip_lopsided(

@@ -1,7 +1,8 @@
 """What a method gives: an estimate from the sample, and a rule for each resample."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, TypeAlias
 
@@ -90,7 +91,7 @@ class Method(ABC):
         return None
 
     def require_finite(self, sample: Sample) -> None:
-        if not np.isfinite(sample.range).all():
+        if any(math.isinf(rows.values[end]) for rows in sample.classes for end in (0, -1)):
             raise InputError(
                 f"The method '{self.name}' needs finite values, and some are infinite. "
                 "Use the method 'auto' or 'empirical', which rank them at the ends."
@@ -122,13 +123,12 @@ class CurveMethod(Method):
 
     def decide(self, fit: Fit, sample: Sample, goal: Goal) -> Estimate:
         """The best rule under a fit to the sample."""
-        allowed = cuts_allowed(_outline(sample), goal)
         if goal.level is None:
-            rules = _narrowed(fit, sample, goal, allowed)
+            rules = _narrowed(fit, sample, goal, _allowed([sample], goal))
             return Estimate(rules, rules.first_cuts, fit=fit, details=fit.details())
         crossings = fit.crossings(goal.level)
         found = tuple(crossings[0][~np.isnan(crossings[0])].tolist())
-        rules = _best(fit, crossings, sample, goal, allowed)
+        rules = _best(fit, crossings, sample, goal, _allowed([sample], goal))
         return Estimate(rules, found, fit=fit, details=fit.details())
 
     def choose(self, fit: Fit, batch: Batch, goal: Goal) -> Rules:
@@ -147,16 +147,40 @@ class CurveMethod(Method):
         return replicate
 
 
+class JointMethod(CurveMethod):
+    """A method that can fit many features at once, each just as it would alone."""
+
+    def check(self, sample: Sample) -> None:
+        """Raise if the method cannot be fitted to these rows."""
+
+    @abstractmethod
+    def fit_each(self, samples: Sequence[Sample], groups: Iterable[list[int]]) -> Iterator[Fit]:
+        """For each group of the checked samples, a fit with a feature in each resample's place."""
+
+    def decide_each(self, fit: Fit, samples: Sequence[Sample], goal: Goal) -> Rules:
+        """The rules that `decide` gives, for a goal with a `level`."""
+        assert goal.level is not None
+        return _best(fit, fit.crossings(goal.level), None, goal, _allowed(samples, goal))
+
+
+def _allowed(samples: Sequence[Sample], goal: Goal) -> Ints:
+    """How many cuts each may have."""
+    if goal.max_cuts != "auto":
+        return np.full(len(samples), goal.max_cuts)
+    return np.concatenate([cuts_allowed(_outline(sample), goal) for sample in samples])
+
+
 def _outline(sample: Sample) -> Floats:
     """The observed shares on either side of a few thousand rows: all of them in a usual sample."""
     marks = sample.marks(1024)
     return sample.shares_below(np.concatenate([marks, np.nextafter(marks, np.inf)]))
 
 
-def _best(fit: Fit, cuts: Floats, rows: Sample | Batch, goal: Goal, allowed: Ints) -> Rules:
+def _best(fit: Fit, cuts: Floats, rows: Sample | Batch | None, goal: Goal, allowed: Ints) -> Rules:
+    """The best of these cuts under the fit. Only a floor needs the observed `rows`."""
     below = fit.shares_below(cuts)
     usable = np.broadcast_to(~np.isnan(cuts), below.shape[1:])
-    observed = rows.shares_below(cuts) if goal.criterion.floors else None
+    observed = rows.shares_below(cuts) if goal.criterion.floors and rows is not None else None
     return Search(below, usable, goal, observed).best(allowed).among(cuts)
 
 

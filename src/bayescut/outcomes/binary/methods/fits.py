@@ -4,13 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import scipy
 
 from bayescut.core.blocks import blocks
-from bayescut.core.types import Floats
+from bayescut.core.types import Floats, Ints
+from bayescut.engine.grid import interpolate as interpolate
 from bayescut.engine.tally import Batch, step_shares
 
 # A log ratio has no units. One this near its level has no sign but that of rounding.
@@ -59,38 +60,29 @@ def by_class(pair: Floats) -> dict[str, float]:
     return {"negative": float(pair[0]), "positive": float(pair[1])}
 
 
-def interpolate(grid: Floats, curves: Floats, x: Floats) -> Floats:
-    """Read curves along their last axis at `x`, which is common or has a row for each curve."""
-    right = np.searchsorted(grid, x).clip(1, len(grid) - 1)
-    part = np.fmin((x - grid[right - 1]) / (grid[right] - grid[right - 1]), 1).clip(min=0)
-    if x.ndim == 1:
-        low, high = curves[..., right - 1], curves[..., right]
-    else:
-        index = right.reshape((1,) * (curves.ndim - 2) + right.shape)
-        low, high = np.take_along_axis(curves, index - 1, -1), np.take_along_axis(curves, index, -1)
-    result: Floats = low + part * (high - low)
-    return result
-
-
 def sign_changes(grid: Floats, curves: Floats) -> Floats:
     """Where each piecewise linear curve changes sign, filled out with NaN.
 
-    A curve that rests on zero between its two signs changes in the middle of that stretch.
+    The grid is common, or has a row for each curve. A curve that rests on zero between its two
+    signs changes in the middle of that stretch.
     """
-    rows, columns = np.divmod(np.flatnonzero(np.abs(curves) > FLAT), len(grid))
+    rows, columns = np.divmod(np.flatnonzero(np.abs(curves) > FLAT), grid.shape[-1])
     heights = curves[rows, columns]
     at = np.flatnonzero(((heights[1:] > 0) != (heights[:-1] > 0)) & (rows[1:] == rows[:-1]))
-    left, right = columns[at], columns[at + 1]
+    rows, left, right = rows[at], columns[at], columns[at + 1]
+    grid = np.broadcast_to(grid, curves.shape)
+    low, high = grid[rows, left], grid[rows, right]
     part = heights[at] / (heights[at] - heights[at + 1])
-    roots = np.where(
-        right == left + 1,
-        grid[left] * (1 - part) + grid[right] * part,
-        grid[left + 1] / 2 + grid[right - 1] / 2,
-    )
-    counts = np.bincount(rows[at], minlength=len(curves))
-    packed = np.full((len(curves), max(counts.max(), 1)), np.nan)
-    above_left = np.nextafter(grid[left], np.inf)
-    packed[np.arange(packed.shape[1]) < counts[:, None]] = roots.clip(above_left, grid[right])
+    middle = grid[rows, left + 1] / 2 + grid[rows, right - 1] / 2
+    roots = np.where(right == left + 1, low * (1 - part) + high * part, middle)
+    return in_rows(roots.clip(np.nextafter(low, np.inf), high), rows, len(curves))
+
+
+def in_rows(values: Floats, rows: Ints, count: int) -> Floats:
+    """Values put in their ascending `rows`, of which there are `count`, filled out with NaN."""
+    counts = np.bincount(rows, minlength=count)
+    packed = np.full((count, max(counts.max(), 1)), np.nan)
+    packed[np.arange(packed.shape[1]) < counts[:, None]] = values
     return packed
 
 
@@ -116,7 +108,11 @@ class Posterior(Fit):
     is_smooth = False
 
     @property
-    def prior_log_odds(self) -> float:
+    def values(self) -> Floats:
+        return self.batch.tally.values
+
+    @property
+    def prior_log_odds(self) -> Any:
         negatives, positives = self.batch.tally.sizes
         return float(np.log(positives / negatives))
 
@@ -124,18 +120,19 @@ class Posterior(Fit):
         return interpolate(self.grid, self.log_odds, x)
 
     def log_ratio(self, x: Floats) -> Floats:
-        return self.log_odds_at(x) - self.prior_log_odds
+        ratio: Floats = self.log_odds_at(x) - self.prior_log_odds
+        return ratio
 
     def crossings(self, level: float) -> Floats:
         return sign_changes(self.grid, self.log_odds - (self.prior_log_odds + level))
 
     @cached_property
     def _below(self) -> Floats:
-        values, counts = self.batch.tally.values, self.batch.masses
+        values, counts = self.values, self.batch.masses
         mass = np.empty(counts.shape)
-        for part in blocks(len(values)):
+        for part in blocks(values.shape[-1]):
             rows = counts[0, :, part] + counts[1, :, part]
-            mass[1, :, part] = rows * scipy.special.expit(self.log_odds_at(values[part]))
+            mass[1, :, part] = rows * scipy.special.expit(self.log_odds_at(values[..., part]))
             mass[0, :, part] = rows - mass[1, :, part]
         np.cumsum(mass, axis=2, out=mass)
         mass /= np.maximum(mass[..., -1:], np.finfo(float).tiny)

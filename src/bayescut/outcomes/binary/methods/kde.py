@@ -1,5 +1,7 @@
 """Where the kernel densities of the two classes cross."""
 
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -9,14 +11,15 @@ import scipy
 
 from bayescut.core.errors import between, choose
 from bayescut.core.options import documented, option
-from bayescut.core.types import Floats, Masses
+from bayescut.core.types import Floats
 from bayescut.engine.bandwidths import nrd0, sheather_jones
 from bayescut.engine.moments import class_moments, quantile
 from bayescut.engine.sample import ClassRows, Sample
 from bayescut.engine.tally import Batch, Tally, thinned
-from bayescut.outcomes.binary.methods.base import CurveMethod, Fitter
+from bayescut.outcomes.binary.methods.base import Fitter, JointMethod
 from bayescut.outcomes.binary.methods.fits import Fit, interpolate, sign_changes
-from bayescut.outcomes.binary.methods.kernels import KernelFit, Kernels
+from bayescut.outcomes.binary.methods.kernel_fit import KernelFit
+from bayescut.outcomes.binary.methods.kernels import Kernels
 
 # Resamples whose bandwidths differ by less than this share of them use one matrix of kernels.
 _BANDWIDTH_STEP = 0.04
@@ -25,7 +28,7 @@ _GRID = 160
 
 @documented()
 @dataclass(frozen=True)
-class Kde(CurveMethod):
+class Kde(JointMethod):
     """A Gaussian kernel density for each class. With `criterion="bayes"`, kernel naive Bayes.
 
     Each density is sum_i phi((x - x_i) / h) / (n h). Crossings are roots of the exact log ratio.
@@ -67,35 +70,26 @@ class Kde(CurveMethod):
 
     def kernels(self, rows: ClassRows) -> Kernels:
         """The density of one class, whose values are not all alike."""
-        values, size = rows.values, rows.size
+        values, masses = rows.values, rows.masses
         if not isinstance(self.bandwidth, str):
-            return Kernels(values, float(self.bandwidth), rows.masses)
-        middle, span = values[len(values) // 2], values[-1] - values[0]
-        # Squares must not overflow, vanish or cancel. Most features are safe as they stand.
-        is_safe = 1e-100 < span < 1e100 and abs(middle) < span
-        scaled, unit = (values, 1.0) if is_safe else ((values - middle) / span, span)
-        weighted = scaled if rows.masses is None else scaled * rows.masses
-        squares = np.einsum("i,i", weighted, scaled) - weighted.sum() ** 2 / size
-        deviation = unit * np.sqrt([squares / (size - 1)])
-        rank, part = np.divmod(np.array([0.25, 0.75]) * (round(size) - 1), 1)
-        low, high = rows.at_ranks(rank.astype(int) + np.array([[0], [1]]))
-        iqr = np.diff(low + part * (high - low))
-        masses = np.broadcast_to(1 if rows.masses is None else rows.masses, (1, len(values)))
-        [bandwidth] = self._bandwidths(values, masses, deviation, iqr, size)
-        return Kernels(values, float(bandwidth), rows.masses)
+            return Kernels(values, float(self.bandwidth), masses)
+        deviation, iqr = _deviation(rows), _quantile(rows, 0.75) - _quantile(rows, 0.25)
+        if self.bandwidth == "nrd0":
+            return Kernels(values, float(nrd0(deviation, iqr, rows.size)), masses)
+        counts = np.broadcast_to(1 if masses is None else masses, (1, len(values)))
+        [bandwidth] = sheather_jones(values, counts, np.array([deviation]), np.array([iqr]))
+        return Kernels(values, float(bandwidth), masses)
 
-    def _bandwidths(
-        self, values: Floats, counts: Masses, deviation: Floats, iqr: Floats, rows: float
-    ) -> Floats:
-        if self.bandwidth == "sj":
-            return sheather_jones(values, counts, deviation, iqr)
-        bandwidths: Floats = nrd0(deviation, iqr, rows)
-        return bandwidths
+    def check(self, sample: Sample) -> None:
+        (self.require_spread if isinstance(self.bandwidth, str) else self.require_finite)(sample)
 
     def fit(self, sample: Sample) -> Fit:
-        (self.require_spread if isinstance(self.bandwidth, str) else self.require_finite)(sample)
-        negative, positive = map(self.kernels, sample.classes)
-        return KernelFit((negative, positive), sample.range)
+        self.check(sample)
+        return next(self.fit_each([sample], [[0]]))
+
+    def fit_each(self, samples: Sequence[Sample], groups: Iterable[list[int]]) -> Iterator[Fit]:
+        for group in groups:
+            yield KernelFit([[self.kernels(rows) for rows in samples[at].classes] for at in group])
 
     def _resampled_bandwidths(self, batch: Batch) -> Floats:
         if not isinstance(self.bandwidth, str):
@@ -104,8 +98,10 @@ class Kde(CurveMethod):
         for code, own in enumerate(batch.tally.masses > 0):
             values, counts = batch.tally.values[own], batch.masses[code][:, own]
             iqr = quantile(values, counts, 0.75) - quantile(values, counts, 0.25)
-            rows = float(batch.tally.sizes[code])
-            deviations[code] = self._bandwidths(values, counts, deviations[code], iqr, rows)
+            if self.bandwidth == "nrd0":
+                deviations[code] = nrd0(deviations[code], iqr, float(batch.tally.sizes[code]))
+            else:
+                deviations[code] = sheather_jones(values, counts, deviations[code], iqr)
         return deviations
 
     def fitter(self, tally: Tally) -> Fitter:
@@ -136,6 +132,25 @@ class Kde(CurveMethod):
             return _GridFit(grid, logs[1] - logs[0], below)
 
         return fit
+
+
+def _deviation(rows: ClassRows) -> float:
+    """The standard deviation, with n - 1."""
+    values, size = rows.values, rows.size
+    middle, span = values[len(values) // 2], values[-1] - values[0]
+    # Squares must not overflow, vanish or cancel. Most features are safe as they stand.
+    is_safe = 1e-100 < span < 1e100 and abs(middle) < span
+    scaled, unit = (values, 1.0) if is_safe else ((values - middle) / span, span)
+    weighted = scaled if rows.masses is None else scaled * rows.masses
+    squares = np.einsum("i,i", weighted, scaled) - weighted.sum() ** 2 / size
+    return float(unit * math.sqrt(squares / (size - 1)))
+
+
+def _quantile(rows: ClassRows, share: float) -> float:
+    """The quantile that R and NumPy give by default."""
+    rank, part = divmod(share * (round(rows.size) - 1), 1)
+    low, high = rows.at_ranks(np.array([rank, rank + 1], np.int64)).tolist()
+    return float(low + part * (high - low))
 
 
 def _grid(values: Floats) -> Floats:

@@ -1,19 +1,21 @@
-"""Exact Gaussian kernel densities, and every crossing of two of them."""
+"""Exact Gaussian kernel densities, for one feature or for several at once."""
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
+import scipy
 
-from bayescut.core.blocks import IN_MEMORY, blocks
-from bayescut.core.types import Floats, Interval, Masses
-from bayescut.outcomes.binary.methods.fits import FLAT, DensityFit, by_class
+from bayescut.core.blocks import IN_CACHE, IN_MEMORY, blocks
+from bayescut.core.types import Floats, Ints, Masses
+from bayescut.engine.rowwise import stacked
+from bayescut.engine.zeros import Points, points_at
 
 _POOL_ABOVE = 2048  # rows
-_CELLS_A_BANDWIDTH = 32
-_POOLING_ERROR = 3e-4  # in a log density, from cells that narrow
+CELLS_A_BANDWIDTH = 32
+_FAINTEST = -80  # the log of a kernel that adds nothing, and is spared a slow underflow
+_FEW = 512  # so few centres are all added up, which is faster than finding the near ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,17 +25,16 @@ class Kernels:
     centres: Floats
     bandwidth: float
     weights: Masses | None = None
+    is_exact: bool = True  # as against pooled from rows that differ
 
-    @cached_property
-    def rows(self) -> float:
-        return len(self.centres) if self.weights is None else float(self.weights.sum())
-
-    @cached_property
+    @property
     def pooled(self) -> "Kernels":
         """Nearly the same density, from the means of narrow cells: it proposes, and is fast."""
-        if len(self.centres) <= _POOL_ABOVE:
-            return self
-        centres, width = self.centres, self.bandwidth / _CELLS_A_BANDWIDTH
+        return self if len(self.centres) <= _POOL_ABOVE else self._in_cells
+
+    @cached_property
+    def _in_cells(self) -> "Kernels":
+        centres, width = self.centres, self.bandwidth / CELLS_A_BANDWIDTH
         middle = centres[len(centres) // 2]
         low, high = np.rint((centres[[0, -1]] - middle) / width)
         if high - low < len(centres) / 16:
@@ -47,161 +48,157 @@ class Kernels:
             weights, sums = np.diff(starts, append=len(centres)), np.add.reduceat(centres, starts)
         else:
             weights, sums = np.add.reduceat([self.weights, self.weights * centres], starts, axis=1)
-        means = sums / weights
+        lowest, highest = centres[starts], centres[np.append(starts[1:], 0) - 1]
         # Rounding must not move a mean out of its cell, nor off a run of tied rows.
-        means = means.clip(centres[starts], centres[np.append(starts[1:], 0) - 1])
-        return Kernels(means, self.bandwidth, weights)
-
-    def _neighbourhoods(self, x: Floats) -> Iterator[tuple[slice, slice, Floats]]:
-        """Blocks of `x`, pieces of the centres that matter to each, and the nearest's distance."""
-        right = np.searchsorted(self.centres, x).clip(max=len(self.centres) - 1)
-        left = np.maximum(right - 1, 0)
-        nearest = np.minimum(np.abs(x - self.centres[left]), np.abs(x - self.centres[right]))
-        lightest = 1 if self.weights is None else self.weights.min()
-        # Together, all the centres past this add less than e^-26 of what the nearest one does.
-        reach = np.hypot(nearest, self.bandwidth * np.sqrt(2 * (26 + np.log(self.rows / lightest))))
-        first = np.minimum(np.searchsorted(self.centres, x - reach), left)
-        last = np.maximum(np.searchsorted(self.centres, x + reach), right + 1)
-        # Few points share a block, so that few centres are far from all of them.
-        for block in blocks(len(x), max(4 * len(self.centres), IN_MEMORY // 64), IN_MEMORY):
-            low, high = first[block].min(), last[block].max()
-            for part in blocks(high - low, len(x[block])):
-                yield block, slice(low + part.start, low + part.stop), nearest[block]
-
-    def _total(self, terms: Floats, near: slice) -> Floats:
-        total: Floats = terms.sum(axis=1) if self.weights is None else terms @ self.weights[near]
-        return total
+        means = (sums / weights).clip(lowest, highest)
+        return Kernels(means, self.bandwidth, weights, np.array_equal(lowest, highest))
 
     def log_density(self, x: Floats) -> Floats:
         """The log of the density, which does not underflow. It is fastest for ascending `x`."""
-        sums, least = np.zeros((2, len(x)))
-        factor = np.sqrt(0.5) / self.bandwidth
-        with np.errstate(over="ignore"):
-            for block, near, nearest in self._neighbourhoods(x):
-                least[block] = np.minimum((nearest * factor) ** 2, 1e300)
-                terms = x[block, None] - self.centres[near]
-                terms *= factor
-                np.subtract(least[block, None], np.square(terms, out=terms), out=terms)
-                np.maximum(terms, -700, out=terms)  # an underflow is slow
-                sums[block] += self._total(np.exp(terms, out=terms), near)
-        return np.log(sums) - least - math.log(self.rows * self.bandwidth * math.sqrt(2 * math.pi))
-
-    def share_below(self, x: Floats) -> Floats:
-        from scipy.special import ndtr
-
-        passed, sums = np.full(len(x), np.inf), np.zeros(len(x))
-        for block, near, _ in self._neighbourhoods(x):
-            before = near.start if self.weights is None else self.weights[: near.start].sum()
-            passed[block] = np.minimum(passed[block], before)
-            terms = ndtr((x[block, None] - self.centres[near]) / self.bandwidth)
-            sums[block] += self._total(terms, near)
-        shares: Floats = (passed + sums) / self.rows
-        return shares
-
-    def landmarks(self) -> Floats:
-        """Points that resolve the log density: a lattice near rows, and its kink in each gap."""
-        centres = self.pooled.centres
-        middle = centres[len(centres) // 2]
-        occupied = np.unique(np.rint((centres - middle) / self.bandwidth))
-        lattice = np.unique(occupied[:, None] + np.arange(-3, 3.1, 0.5))
-        wide = np.flatnonzero(np.diff(centres) > self.bandwidth)
-        kinks = centres[wide] / 2 + centres[wide + 1] / 2
-        return np.concatenate([middle + lattice * self.bandwidth, kinks])
+        return Densities.of([self]).log_density(points_at(np.zeros(1), x))
 
 
 @dataclass(frozen=True, eq=False)
-class KernelFit(DensityFit):
-    """The kernel densities of a sample's two classes."""
+class Densities:
+    """The `Kernels` of several features: (features, centres) `centres` and `weights`.
 
-    classes: tuple[Kernels, Kernels]
-    ends: Interval
+    A feature with fewer centres than another repeats its highest, with no weight.
+    """
 
-    def log_densities(self, x: Floats) -> Floats:
-        return np.stack([kernels.pooled.log_density(x) for kernels in self.classes])[:, None]
+    centres: Floats
+    bandwidths: Floats
+    weights: Floats | None
 
-    def shares_below(self, cuts: Floats) -> Floats:
-        at = np.fmin(cuts.ravel(), self.ends[1])
-        shares = np.stack([kernels.pooled.share_below(at) for kernels in self.classes])[:, None]
-        return np.where(np.isnan(cuts), 1.0, shares)
+    @classmethod
+    def of(cls, each: Sequence[Kernels]) -> "Densities":
+        centres = stacked([own.centres for own in each], repeat_last=True)
+        bandwidths = np.array([own.bandwidth for own in each])
+        if all(own.weights is None and len(own.centres) == centres.shape[1] for own in each):
+            return cls(centres, bandwidths, None)
+        weights = [np.ones(len(k.centres)) if k.weights is None else k.weights for k in each]
+        return cls(centres, bandwidths, stacked(weights).astype(float, copy=False))
 
-    def details(self) -> dict[str, object]:
-        return {"bandwidths": by_class(np.array([k.bandwidth for k in self.classes]))}
+    @cached_property
+    def _rows(self) -> Floats:
+        features, width = self.centres.shape
+        return np.full(features, float(width)) if self.weights is None else self.weights.sum(axis=1)
 
-    def crossings(self, level: float) -> Floats:
-        negative, positive = self.classes
+    @cached_property
+    def _as_points(self) -> Points:
+        return points_at(np.arange(len(self.centres))[:, None], self.centres)
 
-        def proposed(x: Floats) -> Floats:
-            heights: Floats = self.log_ratio(x)[0] - level
-            return heights
+    def _count_below(self, features: Ints, x: Floats) -> Ints:
+        """How many of its feature's centres lie below each x."""
+        if len(self.centres) == 1:  # a single marker may have too many to copy
+            return np.searchsorted(self.centres[0], x)
+        starts = features * self.centres.shape[1]
+        counts: Ints = self._as_points.searchsorted(points_at(features, x)) - starts
+        return counts
 
-        def exact(x: Floats) -> Floats:
-            return positive.log_density(x) - negative.log_density(x) - level
+    def nearest(self, points: Points) -> Floats:
+        """The distance from each point to the nearest centre, in bandwidths."""
+        features, x = points.real.astype(np.intp), points.imag
+        right = self._count_below(features, x)
+        around = np.stack([right - 1, right]).clip(0, self.centres.shape[1] - 1)
+        sides = self.centres[features, around]
+        with np.errstate(over="ignore"):
+            distances: Floats = np.abs(x - sides).min(axis=0) / self.bandwidths[features]
+        return distances
 
-        is_pooled = any(kernels.pooled is not kernels for kernels in self.classes)
-        grid = self._grid()
-        grid, heights = _resolved(proposed, grid, proposed(grid), np.inf)
-        if is_pooled:
-            doubtful = np.abs(heights) < _POOLING_ERROR
-            heights[doubtful] = exact(grid[doubtful])
-            grid, heights = _resolved(exact, grid, heights, _POOLING_ERROR)
-        signed = np.abs(heights) > FLAT
-        grid, above = grid[signed], heights[signed] > 0
-        unit = min(negative.bandwidth, positive.bandwidth)
-        roots = []
-        for at in np.flatnonzero(above[1:] != above[:-1]):
-            root = _root(proposed, grid[at], grid[at + 1], unit)
-            if is_pooled:
-                root = _confirmed(exact, root, (grid[at], grid[at + 1]), unit)
-            roots.append(root)
-        return np.sort(np.clip([roots or [np.nan]], np.nextafter(*self.ends), self.ends[1]))
+    @cached_property
+    def _reach(self) -> Floats:
+        """Together, centres this many bandwidths away add less than e^-26 of what one at 0 does."""
+        own = self.weights
+        lightest = 1 if own is None else own.min(axis=1, where=own > 0, initial=np.inf)
+        reach: Floats = np.sqrt(2 * (26 + np.log(self._rows / lightest)))
+        return reach
 
-    def _grid(self) -> Floats:
-        low, high = self.ends
-        marks = np.concatenate([[low, high], *(k.landmarks() for k in self.classes)])
-        grid = np.unique(marks.clip(low, high))
-        wide = np.flatnonzero(np.diff(grid) > max(k.bandwidth for k in self.classes))
-        return np.union1d(grid, np.linspace(grid[wide], grid[wide + 1], 9))
+    def _pieces(self, points: Points) -> Iterator[tuple[slice, slice]]:
+        """Blocks of the points, each with the centres that matter to it, piece by piece."""
+        width = self.centres.shape[1]
+        if width <= _FEW:
+            yield from ((block, slice(0, width)) for block in blocks(len(points), width))
+            return
+        features, x = points.real.astype(np.intp), points.imag
+        reach = np.hypot(self.nearest(points), self._reach[features]) * self.bandwidths[features]
+        # One more on each side, lest rounding lose the nearest.
+        first = (self._count_below(features, x - reach) - 1).clip(min=0)
+        last = (self._count_below(features, x + reach) + 1).clip(max=width)
+        # Few points share a block, so that few centres are far from all of them.
+        for block in blocks(len(x), max(4 * width, IN_MEMORY // 64), IN_MEMORY):
+            low, high = first[block].min(), last[block].max()
+            for part in blocks(high - low, block.stop - block.start, IN_CACHE):
+                yield block, slice(low + part.start, low + part.stop)
 
+    def _distances(self, points: Points, near: slice) -> Floats:
+        """(x - centre) / bandwidth, shaped (points, centres)."""
+        features = points.real.astype(np.intp)
+        distances: Floats = self.centres[features, near]
+        np.subtract(points.imag[:, None], distances, out=distances)
+        distances /= self.bandwidths[features, None]
+        return distances
 
-def _resolved(
-    curve: Callable[[Floats], Floats], grid: Floats, heights: Floats, within: float
-) -> tuple[Floats, Floats]:
-    """Sample a curve more closely where it is `within` this of zero, and bends enough to cross."""
-    for _ in range(7):
-        steps, rises = np.diff(grid), np.diff(heights)
-        sides = np.stack([steps[:-1], steps[1:]]) / np.maximum(steps[:-1], steps[1:])
-        sides = sides.clip(1e-3)  # between points that nearly coincide a slope is all rounding
-        # The parabola through three points strays from their chords by a quarter of this at most.
-        bend = np.abs(rises[1:] / sides[1] - rises[:-1] / sides[0]) / sides.sum(axis=0)
-        dips = np.flatnonzero(np.abs(heights[1:-1]) < np.minimum(2 * bend - 1e3 * FLAT, within))
-        if not len(dips):
-            break
-        extra = np.unique(np.linspace(grid[dips], grid[dips + 2], 9))
-        grid, first = np.unique(np.concatenate([grid, extra]), return_index=True)
-        heights = np.concatenate([heights, curve(extra)])[first]
-    return grid, heights
+    def _weighted(self, terms: Floats, points: Points, near: slice) -> Floats:
+        if self.weights is not None:
+            terms *= self.weights[points.real.astype(np.intp), near]
+        return terms
 
+    def log_density(self, points: Points, precision: type = float) -> Floats:
+        """The log of the density, which does not underflow. It is fastest for ascending points.
 
-def _root(curve: Callable[[Floats], Floats], low: float, high: float, unit: float) -> float:
-    """The zero in a bracket, or NaN if the curve has one sign at both ends."""
-    from scipy.optimize import brentq
+        In single `precision` the kernels' heights take a quarter of the time, and err by 1e-6.
+        """
+        return self._summed(points, precision, with_slope=False)[0]
 
-    @cache
-    def height(x: float) -> float:
-        return float(curve(np.array([x]))[0])
+    def log_density_and_slope(self, points: Points) -> tuple[Floats, Floats]:
+        """The slope of the log density is for one bandwidth."""
+        return self._summed(points, float, with_slope=True)
 
-    if (height(low) > 0) == (height(high) > 0):
-        return np.nan
-    return float(brentq(height, low, high, xtol=1e-11 * unit, maxiter=2000))
+    @np.errstate(over="ignore", invalid="ignore")  # at a point absurdly far from every centre
+    def _summed(self, points: Points, precision: type, with_slope: bool) -> tuple[Floats, Floats]:
+        sums, moments = np.zeros((2, len(points)))
+        # Each kernel is taken as a multiple of the nearest one, whose squared distance this is.
+        least = np.minimum(self.nearest(points) ** 2, 1e300)
+        for block, near in self._pieces(points):
+            distances = self._distances(points[block], near)
+            squares = np.square(distances, out=None if with_slope else distances)
+            squares -= least[block, None]
+            terms: Floats = squares.astype(precision, copy=False)
+            terms *= -0.5
+            np.maximum(terms, _FAINTEST, out=terms)
+            terms = self._weighted(np.exp(terms, out=terms), points[block], near)
+            sums[block] += np.einsum("pc->p", terms)
+            if with_slope:
+                moments[block] += np.einsum("pc,pc->p", terms, distances)
+        log_scale = np.log(self._rows * self.bandwidths * np.sqrt(2 * np.pi))
+        return np.log(sums) - least / 2 - log_scale[points.real.astype(np.intp)], -moments / sums
 
+    @np.errstate(over="ignore")
+    def share_below(self, points: Points) -> Floats:
+        features = points.real.astype(np.intp)
+        passed, sums = np.full(len(points), self.centres.shape[1]), np.zeros(len(points))
+        for block, near in self._pieces(points):
+            passed[block] = np.minimum(passed[block], near.start)
+            terms = scipy.special.ndtr(self._distances(points[block], near))
+            sums[block] += self._weighted(terms, points[block], near).sum(axis=1)
+        # The centres that were passed over as too far below count in full.
+        if self.weights is not None:
+            passed = (np.cumsum(self.weights, axis=1) - self.weights)[features, passed]
+        shares: Floats = (passed + sums) / self._rows[features]
+        return shares
 
-def _confirmed(
-    exact: Callable[[Floats], Floats], root: float, bracket: Interval, unit: float
-) -> float:
-    """A proposed root, placed by exact values on its two sides; NaN if they show none."""
-    if not np.isnan(root):
-        near = root + np.array([-1e-4, 1e-4]) * unit
-        low, high = exact(near)
-        if (low > 0) != (high > 0):  # over so short a stretch the curve is straight to 1e-8
-            return float(near[0] + (near[1] - near[0]) * low / (low - high))
-    return _root(exact, *bracket, unit)
+    def landmarks(self) -> Points:
+        """Points that resolve the log density: a lattice near rows, and its kink in each gap."""
+        centres, bandwidths = self.centres, self.bandwidths[:, None]
+        counts = centres.shape[1] if self.weights is None else (self.weights > 0).sum(axis=1)
+        middles = centres[np.arange(len(centres)), counts // 2][:, None]
+        cells = np.rint((centres - middles) / bandwidths)
+        before = np.hstack([np.full_like(middles, -np.inf), cells[:, :-1]])
+        features, at = np.nonzero(cells > before)
+        # Half bandwidths out to three from each occupied cell, less those of the cell before.
+        steps = cells[features, at, None] + np.arange(-3, 3.1, 0.5)
+        lattice = points_at(features[:, None], middles[features] + steps * bandwidths[features])
+        lattice = lattice[(steps > before[features, at, None] + 3).ravel()]
+        features, at = np.nonzero(np.diff(centres) > bandwidths)
+        kinks = points_at(features, centres[features, at] / 2 + centres[features, at + 1] / 2)
+        return np.append(lattice, kinks)

@@ -3,21 +3,20 @@
 A logistic regression learns only from how the labels mix. Where both classes have one shape, on x
 or on log x, that shape fixes the form of log(f1 / f0), and all the rows tell what it is.
 
-The shapes are those of log F, where z has the log density a z - (a + b) log(1 + e^z) - log B(a, b).
-In a class, r u - c is z standardised, for the marker u. The log likelihood is concave in r and c.
+The shapes are those of `LogF`. In a class, r u - c has one of them, for the marker u. The log
+likelihood is concave in r and c.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import product
+from functools import cache, cached_property
 
 import numpy as np
-import scipy
 
 from bayescut.core.types import Floats
 from bayescut.engine.averaging import TOLERANCE, Members, whitener
 from bayescut.engine.grid import Grid
-from bayescut.engine.newton import binomial, maximise
+from bayescut.engine.newton import binomial, maximise_each
+from bayescut.outcomes.binary.methods.auto.log_f import LogF
 
 _LARGE = 200  # as a or b, it gives the limiting shape but for the far tails
 # The (a, b) of each kind. On log x these are the log-normal, about the log-Laplace, the Weibull
@@ -32,108 +31,189 @@ SHAPES: dict[str, list[tuple[float, float]]] = {
 # near 1, and the share of the prior weight.
 _SPREADS = {0.003: 1 / 3, 0.3: 2 / 3}
 _VAGUE = (100, 5)  # the prior standard deviations of r, which a point mass leaves unbounded, and c
-_CAP = 30  # robust standard units
+
+# Every model on one scale: its kind, its share of that kind's weight, a, b, and its spread.
+_KINDS, _SHARES, _A, _B, _SPREAD = map(
+    np.array,
+    zip(
+        *(
+            (kind, share / len(pairs), *pair, spread)
+            for kind, pairs in SHAPES.items()
+            for pair in pairs
+            for spread, share in _SPREADS.items()
+        ),
+        strict=True,
+    ),
+)
+# Of the prior of (r0, c0, r1, c1), shaped (models, 4, 4).
+_PRECISION = np.outer([1, 0, -1, 0], [1, 0, -1, 0]) / _SPREAD[:, None, None] ** 2
+_PRECISION += np.diag(np.tile(_VAGUE, 2) ** -2.0)
+
+
+@cache
+def _family() -> LogF:
+    return LogF(_A[:, None], _B[:, None])
 
 
 @dataclass(frozen=True, eq=False)
-class _LogF:
-    """(models, 1, 1) `a` and `b`, the (models, 1, nodes) marker `u`, and the (2, nodes) `counts`.
+class _Classes:
+    """The (..., scales, nodes) marker `u`, and the (..., 2, nodes) `counts` of the classes.
 
-    The coefficients are (r0, c0, r1, c1), with these (models, 4, 4) prior `precision` matrices.
+    Coefficients are (..., scales, models, 4), and what they give at the nodes is (..., scales, 2,
+    models, nodes).
     """
 
-    a: Floats
-    b: Floats
     u: Floats
     counts: Floats
-    precision: Floats
 
     @cached_property
-    def _moments(self) -> tuple[Floats, Floats, Floats]:
-        """The mean and standard deviation of z, and the log of the density's constant."""
-        special = scipy.special
-        deviation = np.sqrt(special.zeta(2, self.a) + special.zeta(2, self.b))
-        mean = special.digamma(self.a) - special.digamma(self.b)
-        return mean, deviation, np.log(deviation) - special.betaln(self.a, self.b)
+    def design(self) -> Floats:
+        """(..., scales, 1, 2, nodes): u and -1, the derivatives of r u - c."""
+        return np.stack([self.u, np.full_like(self.u, -1)], axis=-2)[..., None, :, :]
 
     @cached_property
-    def _powers(self) -> Floats:
-        """(models, nodes, 3): u^2, -u and 1, the products of the derivatives of r u - c."""
-        u = self.u[:, 0]
-        return np.stack([u * u, -u, np.ones_like(u)], axis=2)
+    def _weights(self) -> Floats:
+        """(..., scales, 2, nodes, 4): the counts times u^2, u, -1 and 1."""
+        one = np.ones_like(self.u)
+        powers = np.stack([self.u**2, self.u, -one, one], axis=-1)
+        return self.counts[..., None, :, :, None] * powers[..., None, :, :]
 
-    def z(self, beta: Floats) -> Floats:
-        mean, deviation, _ = self._moments
-        return mean + deviation * (beta[:, ::2, None] * self.u - beta[:, 1::2, None])
+    @cached_property
+    def _sums(self) -> Floats:
+        """(..., scales, 2, 1, 4): the same over all nodes."""
+        sums: Floats = np.ones((1, self.u.shape[-1])) @ self._weights
+        return sums
 
-    def log_densities(self, beta: Floats) -> tuple[Floats, Floats, Floats]:
-        """Shaped (models, 2, nodes); with the first and minus the second derivative by r u - c."""
-        (_, deviation, constant), z, both = self._moments, self.z(beta), self.a + self.b
-        softplus, share, variance = binomial(z)
-        log_rate = np.log(np.maximum(beta[:, ::2, None], np.finfo(float).tiny))
-        logs = self.a * z - both * softplus + (constant + log_rate)
-        return logs, deviation * (self.a - both * share), deviation**2 * both * variance
+    def standardised(self, beta: Floats) -> Floats:
+        """r u - c."""
+        return _by_class(beta) @ self.design
 
     def objective(self, beta: Floats) -> tuple[Floats, Floats, Floats]:
-        logs, slopes, bends = self.log_densities(beta)
-        sizes, rates = self.counts.sum(axis=1), beta[:, ::2]
-        penalty = (self.precision @ beta[..., None])[..., 0]
-        gradient = -((slopes * self.counts) @ self._powers[..., 1:]).reshape(-1, 4) - penalty
-        gradient[:, ::2] += sizes / rates
-        sums, information = (bends * self.counts) @ self._powers, self.precision.copy()
-        sums[..., 0] += sizes / rates**2
-        information[:, :2, :2] += sums[:, 0, [[0, 1], [1, 2]]]
-        information[:, 2:, 2:] += sums[:, 1, [[0, 1], [1, 2]]]
-        value = (logs * self.counts).sum(axis=(1, 2)) - (penalty * beta).sum(axis=1) / 2
-        return np.where(rates.min(axis=1) > 0, value, -np.inf), gradient, information
+        family, own, weights, sums = _family(), _by_class(beta), self._weights, self._sums
+        a, both, deviation = family.a, family.a + family.b, family.deviation
+        rates, sizes = own[..., :1], sums[..., 3:]
+        z = own * deviation
+        z[..., 1:] -= family.mean  # now the coefficients of z itself
+        softplus, logistic, variance = binomial(z @ self.design)
+        # The log likelihood of each class, with its derivatives by r and c.
+        likelihood = a * (z @ sums[..., 1:3].mT) - both * (softplus @ weights[..., 3:])
+        likelihood += sizes * (family.log_constant + _log_rates(rates))
+        score = deviation * (a * sums[..., 1:3] - both * (logistic @ weights[..., 1:3]))
+        score[..., :1] += sizes / rates
+        curvature = deviation**2 * both * (variance @ weights)
+        curvature[..., :1] += sizes / rates**2
+
+        shrinkage = np.einsum("mij,...mj->...mi", _PRECISION, beta)
+        value = np.where(rates > 0, likelihood, -np.inf).sum(axis=-3)[..., 0]
+        value -= np.einsum("...i,...i", shrinkage, beta) / 2
+        information = np.broadcast_to(_PRECISION, (*beta.shape, 4)).copy()
+        for code, r in enumerate((0, 2)):
+            by_rr, by_u, _, by_cc = np.moveaxis(curvature[..., code, :, :], -1, 0)
+            information[..., r, r] += by_rr
+            information[..., r, r + 1] = information[..., r + 1, r] = -by_u
+            information[..., r + 1, r + 1] += by_cc
+        return value, score.swapaxes(-2, -3).reshape(beta.shape) - shrinkage, information
 
 
-def fit_classes(grid: Grid, tied: Floats) -> tuple[Members, Floats]:
-    """Fit every shape on each scale, with each spread. `tied` is the mass at each node's value.
+def _by_class(beta: Floats) -> Floats:
+    """(..., models, 4) coefficients as (..., 2, models, 2): r and c of each class."""
+    return np.ascontiguousarray(beta.reshape(*beta.shape[:-1], 2, 2).swapaxes(-2, -3))
+
+
+def _log_rates(rates: Floats) -> Floats:
+    logs: Floats = np.log(np.maximum(rates, np.finfo(float).tiny))
+    return logs
+
+
+def _listed(found: Floats, scales: int = -3) -> Floats:
+    """An array with the axis of `scales` and that of models after it, with one for every pair."""
+    found = found.swapaxes(scales, scales + 1)
+    return found.reshape(*found.shape[:scales], -1, *found.shape[found.ndim + scales + 2 :])
+
+
+@dataclass(frozen=True, eq=False)
+class ClassModels(Members):
+    """The models of the classes, with the modes `beta` and the `information` there."""
+
+    classes: _Classes
+    beta: Floats
+    information: Floats
+    log_odds: Floats
+    probabilities: Floats
+
+    @property
+    def curves(self) -> Floats:
+        return self.log_odds
+
+    @property
+    def means(self) -> Floats:
+        return self.probabilities
+
+    @cached_property
+    def _moves(self) -> tuple[Floats, Floats]:
+        """How far a further negative row, and a positive one, at each node moves the mode."""
+        slopes = _family().slope(self.classes.standardised(self.beta))
+        scores = slopes[..., None, :] * self.classes.design[:, :, None]
+        scores[..., 0, :] += 1 / _by_class(self.beta)[..., :1]
+        inverse = whitener(self.information)
+        negative, positive = inverse[..., :2] @ scores[:, 0], inverse[..., 2:] @ scores[:, 1]
+        return _listed(negative, -4), _listed(positive, -4)
+
+    @cached_property
+    def spread(self) -> Floats:
+        negative, positive = self._moves
+        return positive - negative
+
+    @property
+    def influence(self) -> Floats:
+        return np.stack([self.spread, self._moves[0]], axis=2)
+
+
+def class_counts(grid: Grid) -> Floats:
+    """The negatives and the positives at each node, shaped (..., 2, nodes)."""
+    return np.stack([grid.exposure - grid.totals, grid.totals], axis=-2).clip(min=0)
+
+
+def fit_classes(grid: Grid) -> tuple[ClassModels, Floats]:
+    """Fit every shape on each scale, with each spread.
 
     The other members model the labels alone. So a model's evidence is the likelihood of the labels,
     less Schwarz's penalty for two coefficients. That says nothing of how well it describes the
     marker, so each one's Anderson-Darling statistic is returned too.
     """
-    counts = np.stack([grid.exposure - grid.totals, grid.totals]).clip(min=0)
-    scales, sizes = _scales(grid, counts), counts.sum(axis=1)
-    listed = [
-        (kind, share / len(pairs) / len(scales), *pair, spread, scale)
-        for kind, pairs in SHAPES.items()
-        for pair in pairs
-        for (spread, share), scale in product(_SPREADS.items(), scales)
-    ]
-    kinds, shares, a, b, spread, u = map(np.array, zip(*listed, strict=True))
-    difference = np.outer([1, 0, -1, 0], [1, 0, -1, 0]) / spread[:, None, None] ** 2
-    precision = difference + np.diag(np.tile(_VAGUE, 2) ** -2.0)
-    models = _LogF(a[:, None, None], b[:, None, None], u[:, None], counts, precision)
-    start = np.insert(u @ counts.T / sizes, [0, 1], 1, axis=1)
-    beta, _, information = maximise(models.objective, start, TOLERANCE)
-
-    logs, slopes, _ = models.log_densities(beta)
-    curves = (logs[:, 1] - logs[:, 0] + np.log(sizes[1] / sizes[0])).clip(-30, 30)
-    evidence = curves @ grid.totals - binomial(curves)[0] @ grid.exposure - np.log(sizes.sum())
-    inverse = whitener(information)[0]
-    scores = np.stack([slopes * models.u + 1 / beta[:, ::2, None], -slopes], axis=2)
-    negative, positive = inverse[..., :2] @ scores[:, 0], inverse[..., 2:] @ scores[:, 1]
-    influence = np.stack([positive - negative, negative], axis=2)
-    members = Members(
-        tuple(kinds.tolist()), shares, evidence, curves, positive - negative, influence
+    counts, features = class_counts(grid), grid.nodes.shape[:-1]
+    u, sizes = _scales(grid, counts), counts.sum(axis=-1)
+    start = np.ones((*u.shape[:-1], len(_KINDS), 4))
+    start[..., 1::2] = (u @ counts.mT / sizes[..., None, :])[..., None, :]
+    beta, _, information = maximise_each(
+        lambda some: _Classes(u[some], counts[some]).objective, features, start, TOLERANCE
     )
+    classes, scales = _Classes(u, counts), u.shape[-2]
+    t = classes.standardised(beta)
+    logs = _family().log_density(t) + _log_rates(_by_class(beta)[..., :1])
+    prior_log_odds = np.log(sizes[..., 1] / sizes[..., 0])[..., None, None]
+    curves = (_listed(logs[..., 1, :, :] - logs[..., 0, :, :]) + prior_log_odds).clip(-30, 30)
+    cumulant, means, _ = binomial(curves)
+    labels = curves @ grid.totals[..., None] - cumulant @ grid.exposure[..., None]
+    evidence = labels[..., 0] - np.log(sizes.sum(axis=-1, keepdims=True))
+    kinds, shares = tuple(_KINDS.repeat(scales).tolist()), _SHARES.repeat(scales) / scales
+    members = ClassModels(kinds, shares, evidence, classes, beta, information, curves, means)
+    misfit = _listed(_anderson_darling(counts, _family().distribution(t)), -2)
+    return members, misfit + _misfit_of_ties(grid.exposure, grid.tied)
 
-    fitted = scipy.special.betainc(models.a, models.b, scipy.special.expit(models.z(beta)))
-    misfit = _anderson_darling(counts, fitted).sum(axis=1) + _misfit_of_ties(grid.exposure, tied)
-    return members, misfit
 
+def _scales(grid: Grid, counts: Floats) -> Floats:
+    """x, and log x if it is positive, in pooled standard deviations: (..., scales, nodes).
 
-def _scales(grid: Grid, counts: Floats) -> list[Floats]:
-    """x, and log x if it is positive, in pooled standard deviations."""
-    found = []
-    for values in (grid.nodes, np.log(grid.nodes)) if grid.nodes[0] > 0 else (grid.nodes,):
-        u = grid.robust(values, _CAP)
-        deviations = u - (counts @ u / counts.sum(axis=1))[:, None]
-        found.append(u / np.sqrt(np.sum(counts * deviations**2) / counts.sum() + 1e-3))
-    return found
+    Beside features that are positive, any other has x twice, which is as good as once.
+    """
+    is_positive = grid.nodes[..., :1] > 0
+    found = [grid.x, np.where(is_positive, grid.log_x, grid.x)] if is_positive.any() else [grid.x]
+    u, sizes = np.stack(found, axis=-2), counts.sum(axis=-1)[..., None, :]
+    deviations = u[..., None, :] - (u @ counts.mT / sizes)[..., None]
+    variance = (counts[..., None, :, :] * deviations**2).sum(axis=(-2, -1)) / sizes.sum(axis=-1)
+    scaled: Floats = u / np.sqrt(variance + 1e-3)[..., None]
+    return scaled
 
 
 def _mid_ranks(counts: Floats) -> tuple[Floats, Floats]:
@@ -143,12 +223,15 @@ def _mid_ranks(counts: Floats) -> tuple[Floats, Floats]:
 
 
 def _anderson_darling(counts: Floats, fitted: Floats) -> Floats:
-    """The statistic of each class against each model's distribution function: (models, 2)."""
+    """The sum of the classes' statistics against each fitted F, shaped (..., scales, models)."""
     below, variance = _mid_ranks(counts)
-    statistics: Floats = ((fitted - below) ** 2 / variance * counts).sum(axis=2)
-    return statistics
+    squares = (fitted - below[..., None, :, None, :]) ** 2
+    statistics: Floats = (squares @ (counts / variance)[..., None, :, :, None]).sum(axis=-3)
+    return statistics[..., 0]
 
 
-def _misfit_of_ties(rows: Floats, tied: Floats) -> float:
+def _misfit_of_ties(rows: Floats, tied: Floats) -> Floats:
     """No continuous curve can follow a jump of m in F: the mean squared miss is m^2 / 12."""
-    return float(np.sum(tied * (tied / rows.sum()) ** 2 / 12 / _mid_ranks(rows)[1]))
+    misses = tied * (tied / rows.sum(axis=-1, keepdims=True)) ** 2 / 12 / _mid_ranks(rows)[1]
+    total: Floats = misses.sum(axis=-1, keepdims=True)
+    return total

@@ -4,53 +4,76 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from bayescut.core.types import Floats
-from bayescut.engine.averaging import Average, Members, fit_shapes
+from bayescut.core.blocks import blocks
+from bayescut.core.types import Floats, Ints
+from bayescut.engine.averaging import Average, Regressions, fit_shapes
 from bayescut.engine.discrepancy import Discrepancy
 from bayescut.engine.grid import Grid, binned
 from bayescut.engine.newton import binomial
-from bayescut.engine.shapes import Shape, gaps, shapes
+from bayescut.engine.rowwise import stacked
+from bayescut.engine.shapes import shapes
+from bayescut.engine.stack import Stack
 from bayescut.engine.tally import Batch, Tally
-from bayescut.outcomes.binary.methods.auto.classes import fit_classes
+from bayescut.outcomes.binary.methods.auto.classes import ClassModels, fit_classes
+from bayescut.outcomes.binary.methods.auto.edges import edges
 from bayescut.outcomes.binary.methods.auto.prior import DISCREPANCY, MISFIT, PRIOR
 from bayescut.outcomes.binary.methods.fits import Posterior, finite_logit
 
-_ABSENT = 12  # the log odds against a class where it does not occur
-_PLACES = 3  # that are tried for each of two edges
+_CELLS = 500  # so that some 130 features are fitted at a time, which is fastest
 
 
-def fit_members(tally: Tally) -> tuple[Grid, list[Members], Members, Floats]:
+def grid_of(stack: Stack) -> Grid:
+    """The grids of two classes, with nodes on both sides of where they begin and end to overlap."""
+    held = stack.masses > 0
+    first = held.argmax(axis=2).max(axis=0)
+    last = held.shape[2] - 1 - held[..., ::-1].argmax(axis=2).max(axis=0)
+    also = np.stack([first - 1, first, last, last + 1], axis=1)
+    return Grid.of_stack(stack, stack.masses[1], stack.masses[0] + stack.masses[1], also)
+
+
+def fit_members(grid: Grid) -> tuple[list[Regressions], ClassModels, Floats]:
     """The logistic regressions, and the models of the classes with their misfit."""
-    held = tally.masses > 0
-    first, last = held.argmax(axis=1).max(), held.shape[1] - 1 - held[:, ::-1].argmax(axis=1).max()
-    rows = tally.masses[0] + tally.masses[1]
-    grid = Grid.of(tally, tally.masses[1], rows, np.array([first - 1, first, last, last + 1]))
-    regressions = fit_shapes(grid, [*shapes(grid, PRIOR), *_edges(grid)], binomial)
-    tied = rows[np.searchsorted(tally.values, grid.nodes)].astype(float)
-    return grid, regressions, *fit_classes(grid, tied)
+    return fit_shapes(grid, [*shapes(grid, PRIOR), *edges(grid)], binomial), *fit_classes(grid)
 
 
-def _edges(grid: Grid) -> list[Shape]:
-    """Steps with one class wholly absent on one side, wherever the rows allow that; and pairs."""
-    above, shares = gaps(grid)
-    sides = np.vstack([above, 1 - above])
-    counts = np.stack([grid.exposure - grid.totals, grid.totals])
-    code, side = np.nonzero(counts @ sides.T <= 1e-9 * counts.sum(axis=1, keepdims=True))
-    if not len(side):
-        return []
-    offset = _ABSENT * np.where(code == 0, 1, -1)[:, None] * sides[side]
-    share = np.tile(shares, 2)[side] / 2
-    # Two ranges that overlap have an edge at each end. Only the innermost places are likely.
-    high = np.flatnonzero(side < len(above))[:_PLACES]
-    low = np.flatnonzero(side >= len(above))
-    low = low[np.argsort(-side[low], kind="stable")][:_PLACES]
-    pairs = [(a, b) for a in low for b in high if code[a] != code[b] and not offset[a] @ offset[b]]
-    if pairs:
-        a, b = np.transpose(pairs)
-        offset = np.vstack([offset, offset[a] + offset[b]])
-        share = np.append(share, 2 * share[a] * share[b])
-    no_term = np.zeros((len(share), 1, len(grid.nodes)))  # so that they are fitted with the lines
-    return [Shape.of("edge", no_term, [1], share, offset)]
+def _average(grid: Grid) -> Average:
+    regressions, classes, misfit = fit_members(grid)
+    groups = [*regressions, replace(classes, evidence=classes.evidence - MISFIT * misfit)]
+    return Average.of(groups, grid, binomial, PRIOR)
+
+
+@dataclass(frozen=True, eq=False)
+class AveragedEach(Posterior):
+    """The fits to several features: a row of `grid` and of `log_odds` for each in the `stack`."""
+
+    stack: Stack = field(kw_only=True)
+
+    @classmethod
+    def of(cls, stack: Stack) -> "AveragedEach":
+        nodes, means = list[Floats](), list[Floats]()
+        for some in blocks(len(stack.values), cells_each=_CELLS):
+            grid = grid_of(stack.of_features(some))
+            nodes.extend(grid.nodes)
+            means.extend(_average(grid).mean)
+        grids, curves = (stacked(own, repeat_last=True) for own in (nodes, means))
+        return cls(stack.ranked, grids, finite_logit(curves), stack=stack)
+
+    def of_features(self, which: Ints) -> "AveragedEach":
+        stack = self.stack.of_features(which)
+        return AveragedEach(stack.ranked, self.grid[which], self.log_odds[which], stack=stack)
+
+    @property
+    def values(self) -> Floats:
+        return self.stack.values
+
+    @property
+    def prior_log_odds(self) -> Floats:
+        negatives, positives = self.stack.sizes[..., None]
+        log_odds: Floats = np.log(positives / negatives)
+        return log_odds
+
+    def shares_below(self, cuts: Floats) -> Floats:
+        return super().shares_below(self.stack.in_ranks(cuts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +84,7 @@ class Averaged(Posterior):
 
     @classmethod
     def of(cls, tally: Tally) -> "Averaged":
-        grid, regressions, classes, misfit = fit_members(tally)
-        groups = [*regressions, replace(classes, evidence=classes.evidence - MISFIT * misfit)]
-        average = Average.of(groups, grid, binomial, PRIOR)
+        average = _average(grid := grid_of(Stack.of([tally])).first)
         details = {"model_weights": average.weight_by_kind()}
         log_odds = finite_logit(average.mean)[None]
         return cls(tally.as_batch(), grid.nodes, log_odds, details, average=average)
@@ -87,11 +108,11 @@ class Averaged(Posterior):
         sample's prevalence counts in the decision.
         """
         variance = np.sum(1 / self.batch.tally.sizes)
-        *regressions, classes = self.average.groups
-        groups = [replace(own, spread=own.spread.copy()) for own in regressions]
-        for own in groups:
-            own.spread[:, 0] = np.sqrt(np.maximum(own.spread[:, 0] ** 2 - variance, 0))
-        average = replace(self.average, groups=[*groups, classes])
+        groups = [
+            replace(own, known=variance) if isinstance(own, Regressions) else own
+            for own in self.average.groups
+        ]
+        average = replace(self.average, groups=groups)
         curves = Discrepancy(average, DISCREPANCY).draws(count, rng)
         if prevalence_counts:
             curves += rng.normal(0, np.sqrt(variance), (count, 1))

@@ -1,5 +1,6 @@
 """The default method: the best rule under a Bayesian average of models."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -7,16 +8,18 @@ import numpy as np
 
 from bayescut.core.blocks import blocks
 from bayescut.core.summary import Statement
-from bayescut.core.types import Floats
+from bayescut.core.types import Bools, Floats, Masses
 from bayescut.engine.bootstrap import Resampler
 from bayescut.engine.plans import resample
 from bayescut.engine.rules import Rules
 from bayescut.engine.sample import Sample
 from bayescut.engine.search import ROUNDING
+from bayescut.engine.stack import Stack
 from bayescut.engine.tally import Batch, Tally
 from bayescut.outcomes.binary.goal import Goal
-from bayescut.outcomes.binary.methods.auto.fitting import Averaged
-from bayescut.outcomes.binary.methods.base import CurveMethod, Estimate, Fitter
+from bayescut.outcomes.binary.methods.auto.classes import class_counts
+from bayescut.outcomes.binary.methods.auto.fitting import Averaged, AveragedEach
+from bayescut.outcomes.binary.methods.base import Estimate, Fitter, JointMethod
 from bayescut.outcomes.binary.methods.empirical import empirical_rules
 from bayescut.outcomes.binary.methods.fits import Fit, Posterior
 
@@ -24,7 +27,7 @@ _DRAWS = 1000
 
 
 @dataclass(frozen=True)
-class Auto(CurveMethod):
+class Auto(JointMethod):
     """Bayesian model averaging of P(positive | x), over models from rigid to flexible.
 
     Where the classes have a textbook shape, models of that shape get the weight, and vary least.
@@ -61,9 +64,17 @@ class Auto(CurveMethod):
     def fit(self, sample: Sample) -> Fit:
         return Averaged.of(sample.tally)
 
+    def fit_each(self, samples: Sequence[Sample], groups: Iterable[list[int]]) -> Iterator[Fit]:
+        fit = AveragedEach.of(Stack.of([sample.tally for sample in samples]))
+        return (fit.of_features(np.array(group)) for group in groups)
+
+    def decide_each(self, fit: Fit, samples: Sequence[Sample], goal: Goal) -> Rules:
+        fitted = super().decide_each(fit, samples, goal)
+        return _unless_contradicted(fitted, cast(AveragedEach, fit).stack, goal)
+
     def decide(self, fit: Fit, sample: Sample, goal: Goal) -> Estimate:
         fitted = super().decide(fit, sample, goal)
-        rules = _unless_contradicted(fitted.rules, sample.tally.as_batch(), goal)
+        rules = _unless_contradicted(fitted.rules, Stack.of([sample.tally]), goal)
         if rules.first_cuts in ((), fitted.rules.first_cuts):
             return replace(fitted, rules=rules)
         note = "The rows contradict the fitted curve, so this is the observed optimum."
@@ -76,7 +87,8 @@ class Auto(CurveMethod):
             refit = fit.refitted(batch)
             if goal.level is not None:  # the nodes are enough to rank crossings
                 refit = replace(refit, batch=_on_nodes(fit, len(batch)))
-            rules = _unless_contradicted(self.choose(refit, batch, goal), batch, goal)
+            fitted = self.choose(refit, batch, goal)
+            rules = fitted.replaced(*_contradicted(fitted, batch, batch.tally.masses, goal))
             return rules, rules.matching(estimate.rules)
 
         return replicate
@@ -109,26 +121,34 @@ def _counterparts(rules: Rules, estimate: Rules, goal: Goal) -> Floats:
 def _on_nodes(fit: Averaged, count: int) -> Batch:
     """The sample's own rows on the fit's nodes, `count` times."""
     grid = fit.average.grid
-    masses = np.stack([grid.exposure - grid.totals, grid.totals])
+    masses = class_counts(grid)
     return Batch(Tally(grid.nodes, masses), np.repeat(masses[:, None], count, axis=1))
 
 
-def _unless_contradicted(fitted: Rules, batch: Batch, goal: Goal) -> Rules:
-    """Each fitted rule, or the observed optimum where the rows plainly contradict that rule.
+def _unless_contradicted(fitted: Rules, stack: Stack, goal: Goal) -> Rules:
+    """Each feature's fitted rule, or its observed optimum where the rows contradict that rule."""
+    ranked = replace(fitted, cuts=stack.in_ranks(fitted.cuts))
+    refused, observed = _contradicted(ranked, stack.ranked, stack.masses, goal)
+    return fitted.replaced(refused, replace(observed, cuts=stack.in_values(observed.cuts)))
+
+
+def _contradicted(fitted: Rules, batch: Batch, masses: Masses, goal: Goal) -> tuple[Bools, Rules]:
+    """Whether the rows plainly contradict each fitted rule, and their observed optimum.
 
     They do where no observed cut helps, where the rule does no better on them than having no cut,
     and where it does worse than the optimum on classes that are separated or have a single value.
     Under unequal costs the fit may rightly hold that no cut helps, or put it past a few rows.
+    The `masses` are those that the curves were first fitted to.
     """
     observed = empirical_rules(batch, goal)
     own, best = (
         goal.table(*rules.performance(batch.shares_below(rules.cuts)))
         for rules in (fitted, observed)
     )
-    is_plain = (best.youden > 1 - ROUNDING) | ((batch.tally.masses > 0).sum(axis=1).min() == 1)
+    is_plain = (best.youden > 1 - ROUNDING) | ((masses > 0).sum(axis=-1).min(axis=0) == 1)
     refused = (observed.n_cuts == 0) | (is_plain & (goal.value(own) != goal.value(best)))
     if goal.level == 0:
         refused |= own.youden <= ROUNDING
     elif goal.level is None:
         refused |= (fitted.n_cuts == 0) | (goal.score(own, own) <= goal.without_a_cut()[1])
-    return fitted.replaced(refused, observed)
+    return refused, observed

@@ -1,0 +1,124 @@
+"""The kernel densities of two classes, and every crossing of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from bayescut.core.types import Floats
+from bayescut.engine.zeros import Brackets, Points, distinct, eighths, points_at, resolved
+from bayescut.outcomes.binary.methods.fits import FLAT, DensityFit, by_class, in_rows
+from bayescut.outcomes.binary.methods.kernels import CELLS_A_BANDWIDTH, Densities, Kernels
+
+# What a rough log density may err by: near its rows from pooling them, and from single precision.
+_NEAR, _SINGLE_ROUNDING = 3e-4, 1e-5
+
+
+@dataclass(frozen=True, eq=False)
+class _LogRatio:
+    """log(f1 / f0), less a level."""
+
+    negative: Densities
+    positive: Densities
+    level: float = 0
+
+    @classmethod
+    def of(cls, pairs: Sequence[Sequence[Kernels]]) -> "_LogRatio":
+        negative, positive = map(Densities.of, zip(*pairs, strict=True))
+        return cls(negative, positive)
+
+    @property
+    def classes(self) -> tuple[Densities, Densities]:
+        return self.negative, self.positive
+
+    @cached_property
+    def units(self) -> Floats:
+        """The smaller bandwidth of each feature."""
+        units: Floats = np.minimum(self.negative.bandwidths, self.positive.bandwidths)
+        return units
+
+    def heights(self, points: Points, precision: type = float) -> Floats:
+        negative, positive = (own.log_density(points, precision) for own in self.classes)
+        return positive - negative - self.level
+
+    @np.errstate(invalid="ignore")  # both slopes may be infinite
+    def with_slopes(self, points: Points) -> tuple[Floats, Floats]:
+        """The heights, and the slopes for one of the `units`."""
+        features, found = points.real.astype(np.intp), []
+        for own in self.classes:
+            logs, slopes = own.log_density_and_slope(points)
+            found.append((logs, slopes * (self.units / own.bandwidths)[features]))
+        heights, slopes = np.subtract(found[1], found[0])
+        return heights - self.level, slopes
+
+
+@dataclass(frozen=True, eq=False)
+class KernelFit(DensityFit):
+    """The kernels of the negatives and of the positives, for each feature."""
+
+    pairs: Sequence[Sequence[Kernels]]
+
+    @cached_property
+    def _pooled(self) -> _LogRatio:
+        return _LogRatio.of([[own.pooled for own in pair] for pair in self.pairs])
+
+    @cached_property
+    def _ends(self) -> tuple[Floats, Floats]:
+        """The lowest and the highest value of each feature."""
+        lowest = [min(own.centres[0] for own in pair) for pair in self.pairs]
+        highest = [max(own.centres[-1] for own in pair) for pair in self.pairs]
+        return np.array(lowest), np.array(highest)
+
+    def log_densities(self, x: Floats) -> Floats:
+        points = points_at(np.arange(len(self.pairs))[:, None], x)
+        logs = [own.log_density(points) for own in self._pooled.classes]
+        return np.reshape(logs, (2, len(self.pairs), len(x)))
+
+    def shares_below(self, cuts: Floats) -> Floats:
+        cuts = np.minimum(cuts, self._ends[1][:, None])
+        shares, is_cut = np.ones((2, *cuts.shape)), ~np.isnan(cuts)
+        points = points_at(np.nonzero(is_cut)[0], cuts[is_cut])
+        shares[:, is_cut] = [own.share_below(points) for own in self._pooled.classes]
+        return shares
+
+    def details(self) -> dict[str, object]:
+        return {"bandwidths": by_class(np.array([own.bandwidth for own in self.pairs[0]]))}
+
+    def crossings(self, level: float) -> Floats:
+        """Rough densities find where the ratio is near the level, and the exact ones settle it."""
+        pooled = exact = replace(self._pooled, level=level)
+        if not all(own.pooled.is_exact for pair in self.pairs for own in pair):
+            exact = replace(_LogRatio.of(self.pairs), level=level)
+        grid, rough = self._grid(), partial(pooled.heights, precision=np.float32)
+        grid, heights = resolved(rough, grid, rough(grid), np.inf, _SINGLE_ROUNDING)
+        doubtful = np.abs(heights) < (_NEAR if exact is pooled else self._pooling_errors(grid))
+        heights[doubtful] = exact.heights(grid[doubtful])
+        grid, heights = resolved(exact.heights, grid, heights, _NEAR, 1e3 * FLAT)
+        signed = np.abs(heights) > FLAT
+        brackets = Brackets.of(grid[signed], heights[signed])
+        roots = brackets.roots(pooled.with_slopes, pooled.units, 1e-6)
+        if exact is not pooled:  # each step reads every row, and one is enough from so near
+            roots = replace(brackets, guess=roots).roots(exact.with_slopes, exact.units, 1e-4)
+        low, high = (end[brackets.features] for end in self._ends)
+        inside = roots.clip(np.nextafter(low, high), high)
+        return in_rows(inside, brackets.features, len(self.pairs))
+
+    @np.errstate(over="ignore")
+    def _pooling_errors(self, points: Points) -> Floats:
+        """At t bandwidths, a cell of width w errs by up to (t w)^2 / 8 (Hoeffding's lemma)."""
+        t0, t1 = (own.nearest(points) for own in self._pooled.classes)
+        return _NEAR + (t0**2 + t1**2) / CELLS_A_BANDWIDTH**2 / 8
+
+    def _grid(self) -> Points:
+        """Both classes' landmarks inside the range, and more in any wide gap between them."""
+        (low, high), classes = self._ends, self._pooled.classes
+        ends = [points_at(np.arange(len(end)), end) for end in (low, high)]
+        marks = np.concatenate([own.landmarks() for own in classes])
+        features = marks.real.astype(np.intp)
+        is_inside = (low[features] < marks.imag) & (marks.imag < high[features])
+        grid = distinct(np.concatenate([marks[is_inside], *ends]))
+        features, widest = grid.real.astype(np.intp), np.maximum(*(k.bandwidths for k in classes))
+        is_wide = np.diff(grid.imag) > widest[features[1:]]
+        wide = np.flatnonzero(is_wide & (features[1:] == features[:-1]))
+        return distinct(np.append(grid, eighths(grid[wide], grid[wide + 1])))
