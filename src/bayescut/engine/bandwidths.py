@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayescut.core.types import Floats, Masses, Numeric
+from bayescut.core.types import Floats, Ints, Masses, Numeric
 
 _ROOT_2PI = np.sqrt(2 * np.pi)
 _STEPS = 48  # lattice steps to a pilot bandwidth
@@ -19,8 +19,15 @@ def nrd0(deviation: Numeric, iqr: Numeric, rows: float) -> Numeric:
     return 0.9 * robust_scale(deviation, iqr, 1.34) * rows**-0.2
 
 
-def sheather_jones(values: Floats, masses: Masses, deviation: Floats, iqr: Floats) -> Floats:
-    """The solve-the-equation bandwidth of Sheather and Jones (1991), for each row of masses."""
+def sheather_jones(
+    values: Floats, masses: Masses, deviation: Floats, iqr: Floats, tolerance: float = 1e-12
+) -> Floats:
+    """The solve-the-equation bandwidth of Sheather and Jones (1991), for each row of masses.
+
+    It is the h that equals (2 sqrt(pi) n R)^(-1/5), where R is the roughness of the density's
+    second derivative under a pilot bandwidth in proportion to h^(5/7). Iteration stops once h
+    changes by less than the proportion `tolerance`.
+    """
     rows = float(masses[0].sum())
     scale = robust_scale(deviation, iqr, 1.349)
     unit = np.median(scale) * rows ** (-1 / 7) / _STEPS
@@ -28,23 +35,26 @@ def sheather_jones(values: Floats, masses: Masses, deviation: Floats, iqr: Float
     pairs = _pairs_by_lag(values, masses, unit) / (rows * (rows - 1.0) * _ROOT_2PI)
     squared_lags = np.arange(pairs.shape[1]) ** 2
 
-    def roughness(order: int, pilot: Floats) -> Floats:
+    def roughness(order: int, pilot: Floats, which: Ints | slice = slice(None)) -> Floats:
         """The integral of the squared second or third derivative of the density."""
         t = squared_lags / pilot[:, None] ** 2
+        # The Hermite polynomial in the fourth derivative of the kernel, or minus that in the sixth.
         hermite = (t - 6) * t + 3 if order == 2 else 15 - ((t - 15) * t + 45) * t
-        total: Floats = (pairs * hermite * np.exp(-t / 2)).sum(axis=1) / pilot ** (2 * order + 1)
-        return np.maximum(total, np.finfo(float).tiny ** 0.5)
+        total = np.vecdot(pairs[which], hermite * np.exp(-t / 2)) / pilot ** (2 * order + 1)
+        positive: Floats = np.maximum(total, np.finfo(float).tiny ** 0.5)
+        return positive
 
     second = roughness(2, 1.24 * scale * rows ** (-1 / 7))
     factor = 1.357 * (second / roughness(3, 1.23 * scale * rows ** (-1 / 9))) ** (1 / 7)
     # From the oversmoothed bandwidth, iteration descends to the largest solution. With many ties
     # there may be none, and it stops at a hundredth of that bandwidth.
-    bandwidth = widest = 1.144 * scale * rows**-0.2
+    widest = 1.144 * scale * rows**-0.2
+    bandwidth, going = widest.copy(), np.arange(len(masses))
     for _ in range(200):
-        curvature = roughness(2, factor * bandwidth ** (5 / 7))
-        solved = np.maximum((2 * np.sqrt(np.pi) * rows * curvature) ** -0.2, widest / 100)
-        change, bandwidth = np.abs(solved / bandwidth - 1), solved
-        if change.max() < (1e-12 if len(masses) == 1 else 5e-3):
+        curvature = roughness(2, factor[going] * bandwidth[going] ** (5 / 7), going)
+        solved = np.maximum((2 * np.sqrt(np.pi) * rows * curvature) ** -0.2, widest[going] / 100)
+        change, bandwidth[going] = np.abs(solved / bandwidth[going] - 1), solved
+        if not len(going := going[change >= tolerance]):
             break
     result: Floats = bandwidth * unit
     return result

@@ -55,6 +55,11 @@ class Grid:
         """The grid of the only feature of a stack."""
         return Grid(*(getattr(self, own.name)[0] for own in fields(self)))
 
+    def of_features(self, which: Ints) -> "Grid":
+        """Some of the features, filled out only as far as the longest of them."""
+        width = lengths_of(self.nodes[which]).max()
+        return Grid(*(getattr(self, own.name)[which, :width] for own in fields(self)))
+
     @cached_property
     def mass(self) -> Floats:
         """The share of the quantiles that lies nearest to each node."""

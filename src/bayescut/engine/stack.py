@@ -29,7 +29,7 @@ class Stack:
         lengths = np.array([len(own) for own in values])
         return cls(stacked(values, repeat_last=True), stacked(masses), lengths)
 
-    def of_features(self, which: Ints | slice) -> "Stack":
+    def of_features(self, which: Ints) -> "Stack":
         return Stack(self.values[which], self.masses[:, which], self.lengths[which])
 
     def totals(self, amounts: Masses) -> Masses:

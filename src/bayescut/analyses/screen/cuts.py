@@ -1,7 +1,7 @@
 """The cuts of each scanned feature, by any method and criterion."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import compress, filterfalse
@@ -48,9 +48,7 @@ def place_cuts(
     """Fill in the cuts. Return for each column why the method gave it none, or else None."""
     refusals, to_fit = np.full(len(found), None), is_usable(found)
     if settings.is_scanned:
-        with np.errstate(invalid="ignore"):
-            found["cut"] = midpoint(found["low"], found["high"])
-        to_fit &= np.isinf(found["low"][:, 0]) | np.isinf(found["high"][:, 0])
+        to_fit &= place_midpoints(found)
     found[[*FIGURES, "cut", "low_is_positive"]][to_fit] = (*[np.nan] * 5, False)
     left = np.flatnonzero(to_fit).tolist()
     if fits_jointly(settings):
@@ -63,6 +61,21 @@ def place_cuts(
         except InputError as error:
             refusals[column] = str(error)
     return refusals
+
+
+def place_midpoints(found: Scan) -> Bools:
+    """Put each cut in the middle of its gap. Return the features whose gap has an infinite end."""
+    with np.errstate(invalid="ignore"):
+        found["cut"] = midpoint(found["low"], found["high"])
+    is_endless: Bools = np.isinf(found["low"][:, 0]) | np.isinf(found["high"][:, 0])
+    return is_endless
+
+
+def record_cuts(record: np.void, cuts: Iterable[float], sample: Sample) -> None:
+    """Fill in a feature's cuts, each with the gap between rows that it lies in."""
+    for place, cut in enumerate(cuts):
+        record["cut"][place] = cut
+        record["low"][place], record["high"][place] = sample.gap(cut)
 
 
 class _Feature(NamedTuple):
@@ -149,11 +162,8 @@ def _record(found: Scan, features: list[_Feature], rules: Rules, goal: Goal) -> 
         return
     columns, samples, deciding = zip(*compress(features, has_cut), strict=True)
     rules, at = Rules(rules.cuts[has_cut], rules.low_is_positive[has_cut]), list(columns)
-    found["cut"][at, : rules.cuts.shape[1]] = rules.cuts
-    low, high = found["low"], found["high"]
     for column, sample, cuts in zip(columns, samples, rules.cuts.tolist(), strict=True):
-        for place, cut in enumerate(filterfalse(math.isnan, cuts)):
-            low[column, place], high[column, place] = sample.gap(cut)
+        record_cuts(found[column], filterfalse(math.isnan, cuts), sample)
     table = _table(samples, rules, goal)
     found["sensitivity"][at], found["specificity"][at] = table.sensitivity, table.specificity
     found["youden"][at] = np.round(table.youden, 14)

@@ -101,7 +101,7 @@ class Kde(JointMethod):
             if self.bandwidth == "nrd0":
                 deviations[code] = nrd0(deviations[code], iqr, float(batch.tally.sizes[code]))
             else:
-                deviations[code] = sheather_jones(values, counts, deviations[code], iqr)
+                deviations[code] = sheather_jones(values, counts, deviations[code], iqr, 1e-3)
         return deviations
 
     def fitter(self, tally: Tally) -> Fitter:
@@ -116,7 +116,9 @@ class Kde(JointMethod):
                 z = ((grid - tally.values[held[code], None]) / bandwidth).clip(-1e150, 1e150)
             least = (z**2).min(axis=0)
             heights = np.exp(np.maximum((least - z**2) / 2, -600))
-            matrix = np.hstack([heights, scipy.special.ndtr(z.clip(-9))])
+            below, is_near = np.where(z > 0, 1, scipy.special.ndtr(-9)), np.abs(z) < 9
+            below[is_near] = scipy.special.ndtr(z[is_near])
+            matrix = np.hstack([heights, below])
             return matrix / tally.sizes[code], -least / 2 - np.log(bandwidth)
 
         def fit(batch: Batch) -> Fit:

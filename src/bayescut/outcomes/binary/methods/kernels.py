@@ -130,18 +130,15 @@ class Densities:
             for part in blocks(high - low, block.stop - block.start, IN_CACHE):
                 yield block, slice(low + part.start, low + part.stop)
 
-    def _distances(self, points: Points, near: slice) -> Floats:
-        """(x - centre) / bandwidth, shaped (points, centres)."""
+    def _terms(self, points: Points, near: slice) -> tuple[Floats, Floats]:
+        """(x - centre) / bandwidth, shaped (points, centres), and the weights to sum them with."""
         features = points.real.astype(np.intp)
-        distances: Floats = self.centres[features, near]
-        np.subtract(points.imag[:, None], distances, out=distances)
-        distances /= self.bandwidths[features, None]
-        return distances
-
-    def _weighted(self, terms: Floats, points: Points, near: slice) -> Floats:
-        if self.weights is not None:
-            terms *= self.weights[points.real.astype(np.intp), near]
-        return terms
+        own = features if len(self.centres) > 1 else 0  # one row need not be copied for each point
+        distances = points.imag[:, None] - self.centres[own, near]
+        distances /= self.bandwidths[own, None]
+        if self.weights is None:
+            return distances, np.ones(distances.shape[1])
+        return distances, self.weights[own, near]
 
     def log_density(self, points: Points, precision: type = float) -> Floats:
         """The log of the density, which does not underflow. It is fastest for ascending points.
@@ -160,16 +157,16 @@ class Densities:
         # Each kernel is taken as a multiple of the nearest one, whose squared distance this is.
         least = np.minimum(self.nearest(points) ** 2, 1e300)
         for block, near in self._pieces(points):
-            distances = self._distances(points[block], near)
+            distances, weights = self._terms(points[block], near)
             squares = np.square(distances, out=None if with_slope else distances)
             squares -= least[block, None]
             terms: Floats = squares.astype(precision, copy=False)
             terms *= -0.5
             np.maximum(terms, _FAINTEST, out=terms)
-            terms = self._weighted(np.exp(terms, out=terms), points[block], near)
-            sums[block] += np.einsum("pc->p", terms)
+            np.exp(terms, out=terms)
+            sums[block] += np.vecdot(terms, weights.astype(precision, copy=False))
             if with_slope:
-                moments[block] += np.einsum("pc,pc->p", terms, distances)
+                moments[block] += np.vecdot(np.multiply(terms, distances, out=terms), weights)
         log_scale = np.log(self._rows * self.bandwidths * np.sqrt(2 * np.pi))
         return np.log(sums) - least / 2 - log_scale[points.real.astype(np.intp)], -moments / sums
 
@@ -179,8 +176,8 @@ class Densities:
         passed, sums = np.full(len(points), self.centres.shape[1]), np.zeros(len(points))
         for block, near in self._pieces(points):
             passed[block] = np.minimum(passed[block], near.start)
-            terms = scipy.special.ndtr(self._distances(points[block], near))
-            sums[block] += self._weighted(terms, points[block], near).sum(axis=1)
+            distances, weights = self._terms(points[block], near)
+            sums[block] += np.vecdot(scipy.special.ndtr(distances), weights)
         # The centres that were passed over as too far below count in full.
         if self.weights is not None:
             passed = (np.cumsum(self.weights, axis=1) - self.weights)[features, passed]

@@ -10,7 +10,7 @@ from bayescut.engine.averaging import Average, Regressions, fit_shapes
 from bayescut.engine.discrepancy import Discrepancy
 from bayescut.engine.grid import Grid, binned
 from bayescut.engine.newton import binomial
-from bayescut.engine.rowwise import stacked
+from bayescut.engine.rowwise import lengths_of
 from bayescut.engine.shapes import shapes
 from bayescut.engine.stack import Stack
 from bayescut.engine.tally import Batch, Tally
@@ -50,13 +50,14 @@ class AveragedEach(Posterior):
 
     @classmethod
     def of(cls, stack: Stack) -> "AveragedEach":
-        nodes, means = list[Floats](), list[Floats]()
-        for some in blocks(len(stack.values), cells_each=_CELLS):
-            grid = grid_of(stack.of_features(some))
-            nodes.extend(grid.nodes)
-            means.extend(_average(grid).mean)
-        grids, curves = (stacked(own, repeat_last=True) for own in (nodes, means))
-        return cls(stack.ranked, grids, finite_logit(curves), stack=stack)
+        grid = grid_of(stack)
+        # Features with as many nodes and scales go together, so that little has to be filled out.
+        order = np.lexsort([lengths_of(grid.nodes), grid.nodes[:, 0] > 0])
+        means, places = np.empty_like(grid.nodes), np.arange(grid.nodes.shape[1])
+        for some in blocks(len(order), cells_each=_CELLS):
+            own = _average(grid.of_features(order[some])).mean
+            means[order[some]] = own.take(places, axis=1, mode="clip")
+        return cls(stack.ranked, grid.nodes, finite_logit(means), stack=stack)
 
     def of_features(self, which: Ints) -> "AveragedEach":
         stack = self.stack.of_features(which)
