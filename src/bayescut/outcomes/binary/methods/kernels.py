@@ -162,7 +162,7 @@ class Densities:
             squares -= least[block, None]
             terms: Floats = squares.astype(precision, copy=False)
             terms *= -0.5
-            np.maximum(terms, _FAINTEST, out=terms)
+            terms.clip(_FAINTEST, 0, out=terms)
             np.exp(terms, out=terms)
             sums[block] += np.vecdot(terms, weights.astype(precision, copy=False))
             if with_slope:
