@@ -122,7 +122,7 @@ def _ecdf(key: Key, views: Views) -> None:
     for code, (colour, dashes) in enumerate(class_looks(key, views.result)):
         [line] = key.ax.step(curve.x, curve.y[code], where="post", color=colour, linestyle=dashes)
         key.add(line, name_class(views.result, code))
-    key.ax.set(ylim=style.UNIT, ylabel="Cumulative proportion of the class")
+    key.ax.set(ylim=style.UNIT, ylabel="Cumulative proportion")
     finish(key, views)
 
 

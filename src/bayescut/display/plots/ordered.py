@@ -54,5 +54,5 @@ def _ecdf(key: Key, views: OrderedViews) -> None:
     for name, own, (colour, dashes) in zip(_names(result), shares, looks, strict=True):
         [line] = key.ax.step(x, own, where="post", color=colour, linestyle=dashes)
         key.add(line, name)
-    key.ax.set(ylim=style.UNIT, ylabel="Cumulative proportion of the class")
+    key.ax.set(ylim=style.UNIT, ylabel="Cumulative proportion")
     finish(key, views)
