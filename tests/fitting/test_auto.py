@@ -1,5 +1,6 @@
 """The default method, and its parts against slow and obvious versions."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -138,3 +139,11 @@ def test_merging_keeps_the_moments():
     assert weights.tolist() == [10, 10]
     np.testing.assert_allclose(means[1], points[1::2].mean(axis=0))
     np.testing.assert_allclose(spreads[1], np.eye(2) + np.cov(points[1::2].T, ddof=0))
+
+
+def test_stopping_early_changes_no_prediction():
+    model = bc.fit(*bc.esl_mixture(3, classes=3).sample(12, rng=0))
+    blend = replace(model.scorer, offsets=np.array([0, 1.5, -0.5]))
+    points = np.random.default_rng(0).normal(0, 3, (3000, 2))
+    assert len(blend.members) > 2
+    assert (blend.decide(points) == blend.log_scores(points).argmax(axis=1)).all()

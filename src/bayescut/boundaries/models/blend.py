@@ -13,7 +13,9 @@ from bayescut.boundaries.models.process import Surface
 from bayescut.boundaries.models.warps import Warp
 from bayescut.core.errors import InputError, choose
 from bayescut.core.summary import plain
-from bayescut.core.types import Floats
+from bayescut.core.types import Floats, Ints
+
+_ROUNDING = 1e-8  # in a probability, and in the sum of the weights
 
 
 class Member(NamedTuple):
@@ -40,6 +42,22 @@ class Blend:
     def log_scores(self, points: Floats) -> Floats:
         terms = [normalised(m.log_scores(warp(points))) + np.log(w) for w, warp, m in self.members]
         return log_sum(np.array(terms)) + self.offsets
+
+    def decide(self, points: Floats) -> Ints:
+        """The most probable class. A point is settled once the members left cannot overturn it."""
+        calls, rows = np.empty(len(points), dtype=np.int64), np.arange(len(points))
+        sums, left = np.zeros((len(self.offsets), len(points))), 1 + _ROUNDING
+        factors = np.exp(self.offsets - self.offsets.max())[:, None]
+        for weight, warp, model in sorted(self.members, key=lambda member: -member.weight):
+            sums += weight * np.exp(normalised(model.log_scores(warp(points[rows])))).T
+            left -= weight
+            calls[rows] = (sums * factors).argmax(axis=0)
+            is_open = ((sums + left) * factors >= (sums * factors).max(axis=0)).sum(axis=0) != 1
+            rows, sums = rows[is_open], sums[:, is_open]
+            if not len(rows):
+                return calls
+        calls[rows] = self.log_scores(points[rows]).argmax(axis=1)
+        return calls
 
     def landmarks(self) -> Floats:
         return np.vstack([warp.inverse(model.landmarks()) for _, warp, model in self.members])
