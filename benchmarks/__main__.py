@@ -1,7 +1,10 @@
 """Run the benchmark suites and print their tables as Markdown."""
 
 import argparse
+import compileall
 from importlib import import_module
+
+import bayescut
 
 SUITES = [
     "cutpoint_accuracy",
@@ -44,6 +47,8 @@ if __name__ == "__main__":
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"unknown suite: {', '.join(unknown)}")
+    # As an installer does, so that no new process is timed compiling the package.
+    compileall.compile_dir(bayescut.__path__[0], quiet=2)
     if options.features:
         speed = import_module("benchmarks.feature_speed")
         if set(options.features) - set(speed.FEATURES):

@@ -23,7 +23,7 @@ from numpy.testing import assert_allclose
 from benchmarks.features.cohort import cohort, feature_names
 from benchmarks.features.peers import warm_seconds
 from benchmarks.features.table import FEATURES, PLAIN, RULE, Feature
-from benchmarks.measure import command, peak_megabytes, print_table
+from benchmarks.measure import command, peak_megabytes, print_table, seconds
 from tests.app_checks import Running, started
 
 _SIZES, _USUAL, _MILLION = (50, 500, 5000), 500, 1_000_000
@@ -125,11 +125,13 @@ def _rows(
 
 
 def _on_a_million(name: str) -> list[Any]:
-    """One run gives both figures, so its time includes the little that tracing memory costs."""
-    feature = FEATURES[name]
-    table, start = _cohort(_MILLION, feature.features), time.perf_counter()
-    megabytes = peak_megabytes(partial(_printed, feature, table))
-    return [name, time.perf_counter() - start, megabytes]
+    feature, once = FEATURES[name], partial(seconds, budget=0, least=1)
+    table, theirs = _cohort(_MILLION, feature.features), None
+    job = partial(_printed, feature, table)
+    megabytes, ours = peak_megabytes(job), once(job)
+    if feature.peer_has_million:
+        theirs = once(partial(feature.peer.once, table))
+    return [name, ours, megabytes, theirs, theirs and theirs / ours]
 
 
 def run(quick: bool, names: Sequence[str] = tuple(FEATURES)) -> None:
@@ -145,5 +147,5 @@ def run(quick: bool, names: Sequence[str] = tuple(FEATURES)) -> None:
     print_table("The goals, on 500 rows", ["feature", "goal", "measured", "met"], goals)
     if not quick:
         scaled = (name for name in names if FEATURES[name].has_rows and FEATURES[name].has_million)
-        header = ["feature", "seconds", "MB beyond the input"]
+        header = ["feature", "seconds", "MB beyond the input", "peer", "times faster"]
         print_table("A million rows, through Python", header, map(_on_a_million, scaled))

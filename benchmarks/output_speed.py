@@ -9,7 +9,7 @@ from matplotlib import pyplot
 
 import bayescut as bc
 from benchmarks.cutpoint_speed import marker_sample
-from benchmarks.measure import command, print_table, seconds
+from benchmarks.measure import command, print_table, process, seconds
 
 
 def _jobs(rows: int, folder: Path) -> list[float]:
@@ -33,6 +33,8 @@ def _jobs(rows: int, folder: Path) -> list[float]:
 
 
 def _without_input(folder: Path) -> Iterator[list[object]]:
+    libraries = "import cyclopts, numpy, polars, scipy.special"
+    yield ["the libraries that `cut` loads, alone", *process("-c", libraries)]
     yield ["`--help`", *command("--help")]
     yield ["`cut --help`", *command("cut", "--help")]
     yield ["`demo`", *command("demo", "--out", folder)]

@@ -16,7 +16,7 @@ from benchmarks.features.peers import Job, Peer
 from benchmarks.thresholds import FEE
 
 RULE = bc.Rule((RULE_CUT,), False, feature="marker", positive=1, negative=0)
-_SCREENED = 1000
+_SCREENED = 500
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ class Feature:
         Our figure for the peer's answer. It is None where their estimands differ.
     features
         How many further features the cohort has.
-    has_rows, has_million
-        Whether it reads a cohort at all, and whether it is timed on a million rows.
+    has_rows, has_million, peer_has_million
+        Whether it reads a cohort at all; whether it is timed on a million rows, and its peer too.
     times_plain, times_faster, most_seconds
         The goals on 500 rows: at most so many times the plain call's time, at least so many times
         as fast as the peer, and at most so many seconds.
@@ -49,6 +49,7 @@ class Feature:
     features: int = 0
     has_rows: bool = True
     has_million: bool = True
+    peer_has_million: bool = False
     times_plain: float | None = None
     times_faster: float = 2
     most_seconds: float | None = None
@@ -291,5 +292,6 @@ FEATURES = {
     "classifier-costs": Feature(
         lambda table: _classifier(table, "bayes", FEE, cost_fn=table["cost"].to_numpy()),
         peer=peers.TUNED_TO_COSTS,
+        peer_has_million=True,
     ),
 }
