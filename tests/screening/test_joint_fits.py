@@ -74,3 +74,13 @@ def test_so_it_does_with_enough_rows_to_pool_them(method):
     columns = features(y, np.random.default_rng(2))
     some = {name: columns[name] for name in ("skewed", "a score", "separated", "missing")}
     assert_each_is_as_alone(some, y, method=method, max_cuts=1)
+
+
+@pytest.mark.parametrize("method", ["auto", "kde"])
+def test_a_feature_with_no_cut_is_given_the_reason_that_it_gets_alone(method):
+    columns = dict(zip("abcd", np.random.default_rng(3).random((4, ROWS)), strict=True))
+    options = {"method": method, "criterion": "bayes", "cost_fp": 50}
+    found = bc.screen(columns, Y, n_folds=0, **options)
+    reasons = {name: alone(x, Y, max_cuts=1, **options).reason for name, x in columns.items()}
+    assert any(reasons.values())
+    assert {name: found.reasons.get(name) for name in columns} == reasons

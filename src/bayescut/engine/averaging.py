@@ -13,9 +13,9 @@ On the grid of several features the same steps fit them all at once, as far as `
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -109,50 +109,104 @@ def whitener(information: Floats) -> Floats:
 
 
 def fit_shapes(grid: Grid, shapes: Sequence[Shape], likelihood: Likelihood) -> list[Regressions]:
-    """Fit each shape. Curves with as many terms are fitted together."""
+    """Fit each shape. Those with as many terms are fitted together."""
+    found, ordered = [], sorted(shapes, key=lambda shape: len(shape.deviations))
+    for _, alike in groupby(ordered, key=lambda shape: len(shape.deviations)):
+        # Curves share their arrays, but each kind of steps has its own regions.
+        runs = groupby(alike, key=lambda shape: isinstance(shape, Steps) and shape.kind)
+        found += _fit(grid, [_Problem.of(grid, list(run), likelihood) for _, run in runs])
+    return found
 
-    def group(shape: Shape) -> tuple[int, str]:
-        return len(shape.deviations), shape.kind if isinstance(shape, Steps) else ""
 
-    ordered = sorted(shapes, key=lambda shape: len(shape.deviations))
-    return [_fit(grid, list(alike), likelihood) for _, alike in groupby(ordered, group)]
+@dataclass(frozen=True, eq=False)
+class _Problem:
+    """Some shapes as `Models`, with the sums that they are fitted to.
+
+    Steps are one model, and each place of them is like a resample of its regions' sums.
+    """
+
+    shapes: list[Shape]
+    models: Models
+    totals: Floats
+    exposure: Floats
+    offset: Floats
+
+    @classmethod
+    def of(cls, grid: Grid, shapes: list[Shape], likelihood: Likelihood) -> "_Problem":
+        features, first = grid.nodes.shape[:-1], shapes[0]
+        if isinstance(first, Steps):
+            basis = np.broadcast_to(first.terms, (*features, 1, *first.terms.shape))
+            sums = first.pooled(grid.totals), first.pooled(grid.exposure), first.offset
+            deviations = first.deviations[None]
+        else:
+            basis = np.concatenate([shape.terms for shape in shapes], axis=-3)
+            no_offset = np.zeros((*features, 1, 1))
+            sums = grid.totals[..., None, :], grid.exposure[..., None, :], no_offset
+            deviations = np.array([own.deviations for own in shapes for _ in own.kinds])
+        models = Models(basis, deviations**-2.0, likelihood)
+        return cls(shapes, models, *(own[..., None, :, :] for own in sums))
+
+    @cached_property
+    def kinds(self) -> tuple[str, ...]:
+        return tuple(kind for shape in self.shapes for kind in shape.kinds)
+
+    def _laid_out(self, beta: Floats) -> Floats:
+        """(..., models, terms) coefficients, with the axis of resamples that `Models` takes."""
+        return beta.reshape(*beta.shape[:-2], len(self.models.precision), -1, beta.shape[-1])
+
+    def objective_of(self, some: Bools) -> Objective:
+        """Of some features, for (features, models, terms) coefficients."""
+        models = replace(self.models, basis=self.models.basis[some], offset=self.offset[some])
+        log_posterior = models.log_posterior(self.totals[some], self.exposure[some])
+
+        def objective(beta: Floats) -> tuple[Floats, Floats, Floats]:
+            value, gradient, information = log_posterior(self._laid_out(beta))
+            information = information.reshape(*beta.shape, -1)
+            return value.reshape(beta.shape[:-1]), gradient.reshape(beta.shape), information
+
+        return objective
+
+    def fitted(self, beta: Floats, value: Floats, information: Floats) -> Regressions:
+        """Laplace's evidence is the posterior's height times its width, over the prior's width."""
+        models, first = self.models, self.shapes[0]
+        log_widths = (np.log(models.precision).sum(axis=1) - _log_determinant(information)) / 2
+        predictors = self._laid_out(beta) @ models.basis + self.offset
+        return Regressions(
+            kinds=self.kinds,
+            shares=np.concatenate([shape.shares for shape in self.shapes], axis=-1),
+            evidence=value + log_widths,
+            likelihood=models.likelihood,
+            basis=models.basis,
+            predictors=predictors.reshape(*value.shape, -1),
+            information=information,
+            steps=first if isinstance(first, Steps) else None,
+        )
 
 
-def _fit(grid: Grid, shapes: list[Shape], likelihood: Likelihood) -> Regressions:
-    features, counts = grid.nodes.shape[:-1], [shape.shares.shape[-1] for shape in shapes]
-    steps = shapes[0] if isinstance(shapes[0], Steps) else None
-    if steps:  # one model, in which each place of the steps is like a resample of the sums
-        basis = np.broadcast_to(steps.terms, (*features, 1, *steps.terms.shape))
-        sums = steps.pooled(grid.totals), steps.pooled(grid.exposure), steps.offset
-        precision = steps.deviations[None] ** -2.0
-    else:
-        basis = np.concatenate([shape.terms for shape in shapes], axis=-3)
-        sums = grid.totals[..., None, :], grid.exposure[..., None, :], np.zeros((*features, 1, 1))
-        precision = np.repeat([shape.deviations for shape in shapes], counts, axis=0) ** -2.0
-    totals, exposure, offset = (own[..., None, :, :] for own in sums)
+def _fit(grid: Grid, problems: list[_Problem]) -> list[Regressions]:
+    """Fit problems with as many terms in one run of Newton's method."""
+    ends = np.cumsum([0, *(len(own.kinds) for own in problems)]).tolist()
+    features, parts = grid.nodes.shape[:-1], [slice(*pair) for pair in pairwise(ends)]
 
     def objective_of(some: Bools) -> Objective:
-        models = Models(basis[some], precision, likelihood, offset[some])
-        return models.log_posterior(totals[some], exposure[some])
+        each = [own.objective_of(some) for own in problems]
 
-    start = np.zeros((*basis.shape[:-2], 1, precision.shape[1]))
-    if likelihood is binomial:
+        def objective(beta: Floats) -> tuple[Floats, Floats, Floats]:
+            found = [own(beta[:, part]) for own, part in zip(each, parts, strict=True)]
+            value, gradient, information = (np.hstack(own) for own in zip(*found, strict=True))
+            return value, gradient, information
+
+        return objective if len(each) > 1 else each[0]
+
+    start = np.zeros((*features, ends[-1], problems[0].models.precision.shape[1]))
+    if problems[0].models.likelihood is binomial:
         odds = grid.totals.sum(axis=-1) / (grid.exposure - grid.totals).sum(axis=-1)
-        start[..., 0] = np.log(odds)[..., None, None]
+        start[..., 0] = np.log(odds)[..., None]
     beta, value, information = maximise_each(objective_of, features, start, TOLERANCE)
-    # Laplace's approximation: the posterior's height at its mode, times its width over the prior's.
-    evidence = value + (np.log(precision).sum(axis=1)[:, None] - _log_determinant(information)) / 2
-    each = (*features, sum(counts))
-    return Regressions(
-        kinds=tuple(np.repeat([shape.kind for shape in shapes], counts).tolist()),
-        shares=np.concatenate([shape.shares for shape in shapes], axis=-1),
-        evidence=evidence.reshape(each),
-        likelihood=likelihood,
-        basis=basis,
-        predictors=(beta @ basis + offset).reshape(*each, -1),
-        information=information.reshape(*each, *information.shape[-2:]),
-        steps=steps,
-    )
+    return [
+        own.fitted(beta[..., part, :], value[..., part], information[..., part, :, :])
+        for own, part in zip(problems, parts, strict=True)
+    ]
 
 
 def _log_determinant(information: Floats) -> Floats:

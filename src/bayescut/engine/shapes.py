@@ -48,6 +48,11 @@ class Shape:
     deviations: Floats
     shares: Floats
 
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """The kind of each model."""
+        return (self.kind,) * int(self.shares.shape[-1])
+
     @classmethod
     def of(
         cls, kind: str, terms: Floats, deviations: list[float], shares: Floats | None = None

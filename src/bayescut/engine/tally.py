@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from bayescut.core.types import Bools, Floats, Ints, Masses
+from bayescut.engine.nodes import mid_quantiles, spanning
 from bayescut.rules.printing import midpoint
 
 _HAIR = 1e-7  # of a gap between two values
@@ -62,21 +63,13 @@ class Tally:
     @cached_property
     def nodes(self) -> Ints:
         """The indices of some 40 values that span every class alike."""
-        size = 2 * round(max(20, 5 * self.sizes.sum() ** 0.2))
-        if len(self.values) <= size:
-            return np.arange(len(self.values))
-        reached = np.cumsum(sum(map(np.divide, self.masses, self.sizes))) / len(self.sizes)
-        even = np.linspace(0, 1, size)[1:-1]
-        # Closer together in the tails, where a rare class or a high cost puts the cut.
-        targets = (even + np.sin(even * np.pi / 2) ** 2) / 2
-        return np.unique([0, *np.searchsorted(reached, targets), len(self.values) - 1])
+        lengths = np.array([len(self.values)])
+        index: Ints = spanning(self.masses[:, None], self.sizes[:, None], lengths)[0]
+        return index
 
     def quantiles(self, index: Ints) -> Floats:
-        """The mid-rank quantiles of values from the first on, with every class weighing alike."""
-        between = np.add.reduceat(self.masses, index, axis=1, dtype=float)
-        below = np.cumsum(between, axis=1) - between + self.masses[:, index] / 2
-        quantiles: Floats = (below / self.sizes[:, None]).mean(axis=0)
-        return quantiles
+        """The mid-rank quantiles of some values, with every class weighing alike."""
+        return mid_quantiles(self.as_batch().below[:, 0], index)
 
     def position(self, cuts: Floats) -> Floats:
         """Where cuts lie, counted in nodes.

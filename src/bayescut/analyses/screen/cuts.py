@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import compress, filterfalse
 from typing import Any, NamedTuple, cast
 
@@ -23,7 +23,7 @@ from bayescut.engine.sample import Sample
 from bayescut.io.numbers import widen
 from bayescut.outcomes.binary.criteria import as_criterion
 from bayescut.outcomes.binary.goal import Goal
-from bayescut.outcomes.binary.methods.base import JointMethod
+from bayescut.outcomes.binary.methods.base import Estimate, JointMethod
 from bayescut.outcomes.binary.study import Study
 from bayescut.outcomes.binary.table import TwoByTwo
 from bayescut.rules.printing import midpoint
@@ -50,16 +50,13 @@ def place_cuts(
     if settings.is_scanned:
         to_fit &= place_midpoints(found)
     found[[*FIGURES, "cut", "low_is_positive"]][to_fit] = (*[np.nan] * 5, False)
-    left = np.flatnonzero(to_fit).tolist()
+    block, columns = _Block(values, cohort, settings, found, refusals), np.flatnonzero(to_fit)
     if fits_jointly(settings):
-        for some in blocks(len(left), len(values), IN_MEMORY // 2):
-            _fit_jointly(found, left[some], values, cohort, settings)
-        left = [column for column in left if np.isnan(found["cut"][column, 0])]
-    for column in left:
-        try:
-            _fit(found, column, _study(values[:, column], cohort), settings)
-        except InputError as error:
-            refusals[column] = str(error)
+        for some in blocks(len(columns), len(values), IN_MEMORY // 2):
+            block.fit_jointly(columns[some].tolist())
+    else:
+        for column in columns.tolist():
+            block.fit(column)
     return refusals
 
 
@@ -86,63 +83,84 @@ class _Feature(NamedTuple):
     deciding: Sample
 
 
-def _study(values: FeatureValues, cohort: Cohort) -> Study:
-    study = cohort.study(widen(values))
-    # A fold may hold fewer clusters than a test needs, but an estimate needs only some costs.
-    replace(study.marker.weighting, clusters=None).check(study.marker.is_positive)
-    return study
+@dataclass(frozen=True, eq=False)
+class _Block:
+    """Features to fit. It fills in what is `found` for each, or its entry in `refusals`."""
 
+    values: FeatureValues
+    cohort: Cohort
+    settings: ScreenSettings
+    found: Scan
+    refusals: NDArray[Any]
 
-def _fit(found: Scan, column: int, study: Study, settings: ScreenSettings) -> None:
-    """Fill in one feature's cuts, or raise with the reason why it has none."""
-    goal = settings.goal(study)
-    estimate = estimate_of(study, goal, settings)
-    _record(found, [_Feature(column, study.sample, study.deciding(goal))], estimate.rules, goal)
-    if estimate.rules.first_cuts:
-        return
-    if not settings.is_youden:
-        raise InputError(choice_of(study, goal, settings.method, estimate).reason)
-    if found["excess"][column]:
-        raise InputError(
-            f"The method '{settings.method.name}' finds no cut{side_text(settings)} inside the "
-            "data's range, though the observed rows have one. The method 'empirical' gives it."
-        )
-    found["youden"][column] = 0
+    def fit(self, column: int) -> None:
+        try:
+            goal = self.settings.goal(study := self._study(column))
+            estimate = estimate_of(study, goal, self.settings)
+        except InputError as error:
+            self.refusals[column] = str(error)
+            return
+        feature = _Feature(column, study.sample, study.deciding(goal))
+        _record(self.found, [feature], estimate.rules, goal)
+        if not estimate.rules.first_cuts:
+            self._explain(column, goal, estimate)
 
-
-def _fit_jointly(
-    found: Scan, columns: list[int], values: FeatureValues, cohort: Cohort, settings: ScreenSettings
-) -> None:
-    """Fill in the cuts of many features. Any that gets none is left for `_fit` to say why."""
-    method = cast(JointMethod, settings.method)
-    features, groups = list[_Feature](), dict[Goal, list[int]]()
-    for feature, goal in _features(columns, values, cohort, settings):
-        with suppress(InputError):
-            method.check(feature.deciding)
-            groups.setdefault(goal, []).append(len(features))
-            features.append(feature)
-    fits = method.fit_each([own.deciding for own in features], groups.values()) if features else ()
-    for fit, (goal, group) in zip(fits, groups.items(), strict=True):
-        alike = [features[at] for at in group]
-        _record(found, alike, method.decide_each(fit, [own.deciding for own in alike], goal), goal)
-
-
-def _features(
-    columns: list[int], values: FeatureValues, cohort: Cohort, settings: ScreenSettings
-) -> Iterator[tuple[_Feature, Goal]]:
-    """Each column with its goal, unless its rows are refused."""
-    if cohort.has_design or cohort.follow_up:
-        for column in columns:
+    def fit_jointly(self, columns: list[int]) -> None:
+        """Fit these columns at once, and decide at once for those that have the same goal."""
+        method = cast(JointMethod, self.settings.method)
+        features, groups = list[_Feature](), dict[Goal, list[int]]()
+        for feature, goal in self._features(columns):
             with suppress(InputError):
-                goal = settings.goal(study := _study(values[:, column], cohort))
-                if (deciding := study.deciding(goal)).range[0] < deciding.range[1]:
-                    yield _Feature(column, study.sample, deciding), goal
-        return
-    goals = dict[tuple[int, ...], Goal]()  # for plain rows they depend on the classes' sizes alone
-    for column, sample in zip(columns, _samples(values[:, columns], cohort), strict=True):
-        if sample.bounds not in goals:
-            goals[sample.bounds] = settings.goal(_study(values[:, column], cohort))
-        yield _Feature(column, sample, sample), goals[sample.bounds]
+                method.check(feature.deciding)
+                groups.setdefault(goal, []).append(len(features))
+                features.append(feature)
+        for column in set(columns) - {own.column for own in features}:
+            self.fit(column)  # which says why its rows are refused
+        if not features:
+            return
+        fits = method.fit_each([own.deciding for own in features], groups.values())
+        for fit, (goal, group) in zip(fits, groups.items(), strict=True):
+            alike = [features[at] for at in group]
+            rules, crossings = method.decide_each(fit, [own.deciding for own in alike], goal)
+            _record(self.found, alike, rules, goal)
+            for at in np.flatnonzero(rules.n_cuts == 0):
+                no_cut = Rules.one((), rules.low_is_positive[at])
+                self._explain(alike[at].column, goal, Estimate(no_cut, crossings[at], fit=fit))
+
+    def _study(self, column: int) -> Study:
+        study = self.cohort.study(widen(self.values[:, column]))
+        # A fold may hold fewer clusters than a test needs, but an estimate needs only some costs.
+        replace(study.marker.weighting, clusters=None).check(study.marker.is_positive)
+        return study
+
+    def _features(self, columns: list[int]) -> Iterator[tuple[_Feature, Goal]]:
+        """Each column with its goal, unless its rows are refused or do not vary."""
+        if self.cohort.has_design or self.cohort.follow_up:
+            for column in columns:
+                with suppress(InputError):
+                    goal = self.settings.goal(study := self._study(column))
+                    if (deciding := study.deciding(goal)).range[0] < deciding.range[1]:
+                        yield _Feature(column, study.sample, deciding), goal
+            return
+        goals = dict[tuple[int, ...], Goal]()  # for plain rows, by the classes' sizes
+        samples = _samples(self.values[:, columns], self.cohort)
+        for column, sample in zip(columns, samples, strict=True):
+            if sample.bounds not in goals:
+                goals[sample.bounds] = self.settings.goal(self._study(column))
+            yield _Feature(column, sample, sample), goals[sample.bounds]
+
+    def _explain(self, column: int, goal: Goal, estimate: Estimate) -> None:
+        """Say why a column has no cut, unless that is just that none beats chance."""
+        settings, method = self.settings, self.settings.method
+        if not settings.is_youden:
+            self.refusals[column] = choice_of(self._study(column), goal, method, estimate).reason
+        elif self.found["excess"][column]:
+            self.refusals[column] = (
+                f"The method '{method.name}' finds no cut{side_text(settings)} inside the data's "
+                "range, though the observed rows have one. The method 'empirical' gives it."
+            )
+        else:
+            self.found["youden"][column] = 0
 
 
 def _samples(values: FeatureValues, cohort: Cohort) -> Iterator[Sample]:

@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import ClassVar, TypeAlias
 
 import numpy as np
@@ -126,10 +127,8 @@ class CurveMethod(Method):
         if goal.level is None:
             rules = _narrowed(fit, sample, goal, _allowed([sample], goal))
             return Estimate(rules, rules.first_cuts, fit=fit, details=fit.details())
-        crossings = fit.crossings(goal.level)
-        found = tuple(crossings[0][~np.isnan(crossings[0])].tolist())
-        rules = _best(fit, crossings, sample, goal, _allowed([sample], goal))
-        return Estimate(rules, found, fit=fit, details=fit.details())
+        rules, [crossings] = _best_crossings(fit, [sample], goal)
+        return Estimate(rules, crossings, fit=fit, details=fit.details())
 
     def choose(self, fit: Fit, batch: Batch, goal: Goal) -> Rules:
         """The best rule under the fit to each resample."""
@@ -157,10 +156,21 @@ class JointMethod(CurveMethod):
     def fit_each(self, samples: Sequence[Sample], groups: Iterable[list[int]]) -> Iterator[Fit]:
         """For each group of the checked samples, a fit with a feature in each resample's place."""
 
-    def decide_each(self, fit: Fit, samples: Sequence[Sample], goal: Goal) -> Rules:
-        """The rules that `decide` gives, for a goal with a `level`."""
-        assert goal.level is not None
-        return _best(fit, fit.crossings(goal.level), None, goal, _allowed(samples, goal))
+    def decide_each(
+        self, fit: Fit, samples: Sequence[Sample], goal: Goal
+    ) -> tuple[Rules, list[tuple[float, ...]]]:
+        """The rule and the crossings that `decide` gives each sample, for a goal with a `level`."""
+        return _best_crossings(fit, samples, goal)
+
+
+def _best_crossings(
+    fit: Fit, samples: Sequence[Sample], goal: Goal
+) -> tuple[Rules, list[tuple[float, ...]]]:
+    """The best rule that each sample's crossings make, and those crossings."""
+    assert goal.level is not None
+    crossings = fit.crossings(goal.level)
+    found = [tuple(filterfalse(math.isnan, own)) for own in crossings.tolist()]
+    return _best(fit, crossings, None, goal, _allowed(samples, goal)), found
 
 
 def _allowed(samples: Sequence[Sample], goal: Goal) -> Ints:

@@ -68,9 +68,11 @@ class Auto(JointMethod):
         fit = AveragedEach.of(Stack.of([sample.tally for sample in samples]))
         return (fit.of_features(np.array(group)) for group in groups)
 
-    def decide_each(self, fit: Fit, samples: Sequence[Sample], goal: Goal) -> Rules:
-        fitted = super().decide_each(fit, samples, goal)
-        return _unless_contradicted(fitted, cast(AveragedEach, fit).stack, goal)
+    def decide_each(
+        self, fit: Fit, samples: Sequence[Sample], goal: Goal
+    ) -> tuple[Rules, list[tuple[float, ...]]]:
+        fitted, crossings = super().decide_each(fit, samples, goal)
+        return _unless_contradicted(fitted, cast(AveragedEach, fit).stack, goal), crossings
 
     def decide(self, fit: Fit, sample: Sample, goal: Goal) -> Estimate:
         fitted = super().decide(fit, sample, goal)
