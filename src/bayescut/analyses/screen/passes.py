@@ -23,7 +23,7 @@ from bayescut.core.types import Floats, Ints
 from bayescut.engine.scored.standardised import is_allowed
 from bayescut.io.numbers import widen
 from bayescut.io.records import Matrix
-from bayescut.outcomes.binary.permutation import youden_p_value
+from bayescut.outcomes.binary.permutation import YoudenTest
 from bayescut.rules.rule import Rule
 
 Answer = TypeVar("Answer")
@@ -178,6 +178,6 @@ def _scan_block(
     simple = skip_depleted(found, reasons, values, cohort) if cohort.has_design else []
     for column in () if cohort.is_simple else simple:  # their rows allow an exact test
         present = ~np.isnan(values[:, column])
-        masses = cohort.of_rows(present).study(widen(values[present, column])).sample.tally.masses
-        found["p_value"][column] = youden_p_value(*masses, direction=direction)
+        sample = cohort.of_rows(present).study(widen(values[present, column])).sample
+        found["p_value"][column] = YoudenTest.of(sample).one_cut(direction)
     return found, reasons
