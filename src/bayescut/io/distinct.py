@@ -81,11 +81,13 @@ def _of_polars(cells: Any) -> tuple[Codes, list[Any]]:
     # usually hold every label, and the count of the rows that matched shows whether they did.
     found = cells.gather_every(len(cells) // 4096 + 1).drop_nulls().unique().to_list()
     if len(found) <= 8:
-        codes = np.zeros(len(cells), np.int8)
-        for code, label in enumerate(found, start=1):
-            codes += cells.eq_missing(label).to_numpy() * np.int8(code)
-        if np.count_nonzero(codes) == len(cells) - cells.null_count():
-            return codes, [None, *found]
+        found += [None] if cells.has_nulls() else []
+        matches = [cells.is_null() if own is None else cells.eq_missing(own) for own in found]
+        if sum(rows.sum() for rows in matches) == len(cells):
+            codes = np.zeros(len(cells), np.int8)
+            for code, rows in enumerate(matches[1:], start=1):
+                codes += rows.to_numpy() * np.int8(code)
+            return codes, found
     found = cells.drop_nulls().unique().to_list()
     physical = cells.cast(pl.Enum(found)).to_physical().cast(pl.Int32).fill_null(len(found))
     return physical.to_numpy(), [*found, None]
