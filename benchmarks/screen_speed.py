@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -81,14 +82,15 @@ def block_costs(folder: Path) -> Iterator[list[object]]:
     X, y = matrix(500, 4000)
     pl.DataFrame(X).with_columns(y=pl.Series(y)).write_parquet(folder / "block.parquet")
     jobs = {
-        "in memory": (1, lambda: bc.screen(X, y)),
-        "from Parquet": (1, lambda: bc.screen(folder / "block.parquet", "y")),
-        "with 1,000 permutations": (1, lambda: bc.screen(X, y, n_permutations=1000)),
-        "method kde": (40, lambda: bc.screen(X[:, :100], y, method="kde", n_folds=0)),
-        "method auto": (40, lambda: bc.screen(X[:, :100], y, method="auto", n_folds=0)),
+        "in memory": partial(bc.screen, X, y),
+        "from Parquet": partial(bc.screen, folder / "block.parquet", "y"),
+        "with 1,000 permutations": partial(bc.screen, X, y, n_permutations=1000),
     }
-    for name, (times, job) in jobs.items():
-        cost = times * seconds(job, repeats=3)
+    for method in ("kde", "auto"):
+        jobs[f"method {method}"] = partial(bc.screen, X, y, method=method)
+        jobs[f"method {method}, no validation"] = partial(bc.screen, X, y, method=method, n_folds=0)
+    for name, job in jobs.items():
+        cost = seconds(job, repeats=3)
         yield [name, cost, cost * 250]
 
 

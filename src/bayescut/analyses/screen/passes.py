@@ -9,7 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayescut.analyses.screen.cohort import Cohort
-from bayescut.analyses.screen.cuts import place_cuts, side_text, skip_depleted, skip_lopsided
+from bayescut.analyses.screen.cuts import (
+    fits_jointly,
+    place_cuts,
+    side_text,
+    skip_depleted,
+    skip_lopsided,
+)
 from bayescut.analyses.screen.evidence import ALWAYS_EXACT_CELLS, own_p_values, shared_p_values
 from bayescut.analyses.screen.least import permutation_minima
 from bayescut.analyses.screen.options import ScreenSettings, Sharing
@@ -31,7 +37,7 @@ Answer = TypeVar("Answer")
 RuleMaker: TypeAlias = Callable[[tuple[float, ...], bool], Rule]
 
 # Slow work goes in smaller blocks, so that progress shows and Ctrl-C is prompt.
-_FITS_A_BLOCK = 50
+_FITS_A_BLOCK, _JOINT_FITS_A_BLOCK = 50, 2000
 _RELABELLED_FEATURES, _RELABELLED_CELLS = 1 << 12, 1 << 30
 
 
@@ -94,7 +100,8 @@ class Passes:
     def scan(self) -> tuple[Scan, NDArray[Any], Matrix]:
         """Each feature's record, any reason for having no cut, and all that reading found out."""
         matrix, width = self.source.matrix, len(self.source.matrix.names)
-        most = width if self.is_scanned else _FITS_A_BLOCK
+        fits = _JOINT_FITS_A_BLOCK if fits_jointly(self.settings) else _FITS_A_BLOCK
+        most = width if self.is_scanned else fits
         done = self._map(self._scanning(), np.arange(width), most, "Screening")
         answers, parts = zip(*done, strict=True)
         found, reasons = map(np.concatenate, zip(*answers, strict=True))

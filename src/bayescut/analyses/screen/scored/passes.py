@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayescut.analyses.screen.cohort import Cohort
-from bayescut.analyses.screen.cuts import skip_depleted, skip_lopsided
+from bayescut.analyses.screen.cuts import place_midpoints, record_cuts, skip_depleted, skip_lopsided
 from bayescut.analyses.screen.options import ScreenSettings
 from bayescut.analyses.screen.passes import Passes, RuleMaker
 from bayescut.analyses.screen.scan import Scan, is_usable, new_records, widen_gaps
@@ -25,7 +25,6 @@ from bayescut.engine.scored.maximal import NullTails
 from bayescut.engine.search import NO_CUT, largest
 from bayescut.io.numbers import widen
 from bayescut.io.records import Matrix
-from bayescut.rules.printing import midpoint
 
 _ALWAYS_THOROUGH = 200  # features
 _TYPICAL_WINNER = np.array([4.0])  # the statistic at which features' numbers of cuts are compared
@@ -101,11 +100,9 @@ def scan_block(
     skip_lopsided(found, reasons, has_cut, settings)
     if cohort.weighting.clusters is not None and test:
         skip_depleted(found, reasons, values, cohort)
-    with np.errstate(invalid="ignore"):
-        found["cut"] = midpoint(found["low"], found["high"])
+    is_endless = place_midpoints(found)
     if not test:  # a fold may hold fewer clusters than a test needs
         cohort = replace(cohort, weighting=replace(cohort.weighting, clusters=None))
-    is_endless = np.isinf(found["low"][:, 0]) | np.isinf(found["high"][:, 0])
     is_scanned = settings.is_scanned and kind.can_scan
     for column in np.flatnonzero(is_usable(found) & (is_endless | (not is_scanned))):
         reasons[column] = _fit(found[column], widen(values[:, column]), kind, cohort, settings)
@@ -152,9 +149,7 @@ def _fit(
     rules = kind.estimate(study, settings, settings.min_share)
     cuts, side = rules.first_cuts, bool(rules.low_is_positive[0])
     record["low_is_positive"] = side and bool(cuts or kind.calls_without_a_cut())
-    for place, cut in enumerate(cuts):
-        record["cut"][place] = cut
-        record["low"][place], record["high"][place] = study.sample.gap(cut)
+    record_cuts(record, cuts, study.sample)
     if cuts:
         is_high = kind.rule(cohort.responses, cuts, side).is_positive(values)
         record["high_share"] = np.average(is_high, weights=cohort.weights * ~np.isnan(values))
