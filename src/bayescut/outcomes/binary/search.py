@@ -158,11 +158,11 @@ class Search:
         if self.goal.criterion.floors and self.goal.direction == "auto":
             score[self._points_away(low_is_positive)] = -np.inf
         best = score.max(axis=1)
-        tied = reaches(score, best) & self.usable
+        tied = reaches(score, best) & (score > -np.inf)
         # Of the tied candidates, those with the highest Youden index.
         score.fill(-np.inf)
         score[tied] = (self.below[0][tied] - self.below[1][tied]) * (-1 if low_is_positive else 1)
-        index = middle(reaches(score), not low_is_positive)
+        index = middle(reaches(score) & tied, not low_is_positive)
         return Picks(index[:, None], np.full(len(score), low_is_positive), best, tied)
 
     def _points_away(self, low_is_positive: bool) -> Bools:

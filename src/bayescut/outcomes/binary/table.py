@@ -174,8 +174,9 @@ class TwoByTwo:
     def each(self) -> Iterator["TwoByTwo"]:
         """A table of numbers for each entry of one-dimensional arrays."""
         common = self.positives, self.negatives, self.stated_prevalence, self.effective_rows
-        for rates in zip(np.ravel(self.sensitivity), np.ravel(self.specificity), strict=True):
-            yield TwoByTwo(*rates, *common)
+        rates = np.ravel(self.sensitivity), np.ravel(self.specificity)
+        for sensitivity, specificity in zip(*rates, strict=True):
+            yield TwoByTwo(sensitivity, specificity, *common)
 
     def once_each(self, costly: Callable[["TwoByTwo"], Any]) -> Numeric:
         """A function of the tables, computed on the distinct ones. Resamples share many."""
