@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 import bayescut as bc
-from benchmarks.continuous import RESAMPLES, covers
-from benchmarks.measure import print_table
+from benchmarks.continuous import RESAMPLES
+from benchmarks.measure import covers, print_table
 from benchmarks.responses import TRIALS, Arms, flat
 
 ROWS = (200, 500, 1500)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 import bayescut as bc
-from benchmarks.measure import print_table
+from benchmarks.measure import covers, print_table
 from benchmarks.responses import NOISES, STRONG, TUNED, UNSEEN, Measured, flat
 
 ROWS = (100, 300, 1000)
@@ -16,10 +16,6 @@ USUAL = dict(list(TUNED.items())[:6])
 
 def _cut(x, y, ranks=False, **options):
     return bc.cutpoint(x, bc.Continuous(y, ranks=ranks), **options)
-
-
-def covers(interval, truth):
-    return bool(interval) and interval[0] <= truth <= interval[1]
 
 
 def _regrets(population, rows, samples, seed):

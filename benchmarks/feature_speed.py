@@ -23,7 +23,7 @@ from numpy.testing import assert_allclose
 from benchmarks.features.cohort import cohort, feature_names
 from benchmarks.features.peers import warm_seconds
 from benchmarks.features.table import FEATURES, PLAIN, RULE, Feature
-from benchmarks.measure import command, peak_megabytes, print_table, seconds
+from benchmarks.measure import command, peak_megabytes, print_table, timed
 from tests.app_checks import Running, started
 
 _SIZES, _USUAL, _MILLION = (50, 500, 5000), 500, 1_000_000
@@ -125,12 +125,12 @@ def _rows(
 
 
 def _on_a_million(name: str) -> list[Any]:
-    feature, once = FEATURES[name], partial(seconds, budget=0, least=1)
+    feature = FEATURES[name]
     table, theirs = _cohort(_MILLION, feature.features), None
     job = partial(_printed, feature, table)
-    megabytes, ours = peak_megabytes(job), once(job)
+    megabytes, ours = peak_megabytes(job), timed(job)[1]
     if feature.peer_has_million:
-        theirs = once(partial(feature.peer.once, table))
+        theirs = timed(partial(feature.peer.once, table))[1]
     return [name, ours, megabytes, theirs, theirs and theirs / ours]
 
 

@@ -1,4 +1,4 @@
-"""Timing, peak memory and Markdown tables."""
+"""Timing, peak memory, coverage and Markdown tables."""
 
 import os
 import subprocess
@@ -6,6 +6,7 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 # A child's peak memory starts at its parent's, so a small launcher stands between the two.
 _LAUNCHER = """
@@ -16,15 +17,19 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 """
 
 
+def timed(job: Callable[[], Any]) -> tuple[Any, float]:
+    """The job's answer, and its seconds."""
+    start = time.perf_counter()
+    return job(), time.perf_counter() - start
+
+
 def seconds(
     job: Callable[[], object], repeats: int = 7, budget: float = 2, least: int = 2
 ) -> float:
     """The best of `least` to `repeats` runs, which end once `budget` seconds are up."""
     times: list[float] = []
     while len(times) < least or (len(times) < repeats and sum(times) < budget):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
+        times.append(timed(job)[1])
     return min(times)
 
 
@@ -49,6 +54,10 @@ def process(*arguments: str | os.PathLike[str], repeats: int = 2) -> tuple[float
 def command(*arguments: str | os.PathLike[str], repeats: int = 2) -> tuple[float, float]:
     """Seconds and peak resident megabytes of a bayescut command line."""
     return process("-m", "bayescut", *arguments, repeats=repeats)
+
+
+def covers(interval: Sequence[float] | None, truth: float) -> bool:
+    return bool(interval) and interval[0] <= truth <= interval[1]
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import stats
 
 import bayescut as bc
-from benchmarks.measure import print_table
+from benchmarks.measure import covers, print_table
 from benchmarks.scenarios import Mix
 
 SIZES = (30, 100, 300)  # of the first class
@@ -108,21 +108,17 @@ def regret(samples):
     print_table("Regret of empirical over auto's", ["classes", *map(str, SIZES)], rows)
 
 
-def _covers(interval, truth):
-    return interval[0] <= truth <= interval[1]
-
-
 def _judged(stages, found):
     """Coverage of the cuts, the rates, their mean and the volume; then the mean's two biases."""
     falls, metrics = found.rule.low_is_positive, list(found.metrics.values())
     correct = np.diagonal(stages.rates(found.cuts, falls))
     (mean, volume), rates = metrics[:2], metrics[-len(correct) :]
-    cuts = np.nan if stages is NOISE else np.mean(list(map(_covers, found.intervals, stages.cuts)))
+    cuts = np.nan if stages is NOISE else np.mean(list(map(covers, found.intervals, stages.cuts)))
     return (
         cuts,
-        np.mean([_covers(own.interval, truth) for own, truth in zip(rates, correct, strict=True)]),
-        _covers(mean.interval, correct.mean()),
-        _covers(volume.interval, stages.volume),
+        np.mean([covers(own.interval, truth) for own, truth in zip(rates, correct, strict=True)]),
+        covers(mean.interval, correct.mean()),
+        covers(volume.interval, stages.volume),
         mean.apparent - correct.mean(),
         mean.validated - correct.mean(),
     )

@@ -7,7 +7,7 @@ from scipy.special import ndtr
 
 import bayescut as bc
 from benchmarks.hazards import NOISE, TUNED, UNSEEN, Population
-from benchmarks.measure import print_table
+from benchmarks.measure import covers, print_table
 
 ROWS = (100, 300, 1000)
 METHODS = ("auto", "empirical")
@@ -19,14 +19,10 @@ def _cut(x, time, event, entry=None, **options):
     return bc.cutpoint(x, bc.Survival(time, event, entry=entry), **options)
 
 
-def _covers(interval, truth):
-    return interval[0] <= truth <= interval[1]
-
-
 def _ratio(metric, truth):
     """The errors of the apparent and the validated log ratio, and whether the interval covers."""
     errors = np.log([metric.apparent, metric.validated]) - truth
-    return *errors, _covers(metric.interval, np.exp(truth))
+    return *errors, covers(metric.interval, np.exp(truth))
 
 
 def _judged(population, found):
@@ -34,7 +30,7 @@ def _judged(population, found):
     ratio = _ratio(found.metrics["hazard_ratio"], population.log_hazard_ratios(found.rule)[0])
     concordance, truth = found.metrics["concordance"], population.concordance(found.rule)
     covered = low <= over and high > under
-    return covered, *ratio, concordance.validated - truth, _covers(concordance.interval, truth)
+    return covered, *ratio, concordance.validated - truth, covers(concordance.interval, truth)
 
 
 def _cells(figures):

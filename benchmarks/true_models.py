@@ -1,7 +1,6 @@
 """The Bayes error of many distributions beside its closed form, and risk to an accuracy."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
@@ -12,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 import bayescut as bc
-from benchmarks.measure import print_table
+from benchmarks.measure import print_table, timed
 
 
 def crossing_once(low, high, cut):
@@ -93,11 +92,6 @@ CASES: dict[str, tuple[object, object, float]] = {
 }
 
 
-def timed(job: Callable[[], object]) -> tuple:
-    start = time.process_time()
-    return job(), time.process_time() - start
-
-
 def closed_form_rows(seeds: int) -> Iterator[tuple]:
     for name, (first, second, truth) in CASES.items():
         model = bc.Distributions({"a": first, "b": second})
@@ -148,7 +142,7 @@ def accuracy_rows() -> Iterator[tuple]:
 
 
 def run(quick: bool) -> None:
-    header = ("classes", "actual error", "stated error", "CPU seconds", "held at accuracy=2e-3")
+    header = ("classes", "actual error", "stated error", "seconds", "held at accuracy=2e-3")
     print_table("Bayes errors beside closed forms", header, closed_form_rows(10 if quick else 100))
     header = ("features", "sound", "mean off by 0.1 SD", "total off by 2%")
     print_table("Densities refused beside their samplers", header, refusal_rows(3 if quick else 10))
