@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +30,22 @@ def reference():
 def cases():
     """Small inputs, each of a kind that trips a well-known tool."""
     return ROOT / "tests" / "cases"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium. It ends with each module, as `asyncio.run` cannot start while Playwright runs."""
+    path = shutil.which("chromium")
+    if not path:
+        stop = pytest.fail if os.environ.get("BAYESCUT_REQUIRE_BROWSER") else pytest.skip
+        stop("chromium is not on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking"]
+        started = playwright.chromium.launch(executable_path=path, args=flags)
+        yield started
+        started.close()
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,3 @@
-import os
-import shutil
-
 import pytest
 from app_checks import started
 
@@ -12,24 +9,8 @@ def app(tmp_path_factory):
         yield running
 
 
-@pytest.fixture(scope="module")
-def chromium():
-    """One for each module: Playwright cannot start twice at once, and the reports have theirs."""
-    path = shutil.which("chromium")
-    if not path:
-        stop = pytest.fail if os.environ.get("BAYESCUT_REQUIRE_BROWSER") else pytest.skip
-        stop("chromium is not on the PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking"]
-        browser = playwright.chromium.launch(executable_path=path, args=flags)
-        yield browser
-        browser.close()
-
-
 @pytest.fixture
-def tab(app, chromium):
+def tab(app, browser):
     """Open a path of the app. The test fails if a page logs anything, or asks another address."""
     contexts, faults = [], []
 
@@ -38,7 +19,7 @@ def tab(app, chromium):
             faults.append(request.url)
 
     def open_page(path="", **options):
-        contexts.append(chromium.new_context(**{"reduced_motion": "reduce"} | options))
+        contexts.append(browser.new_context(**{"reduced_motion": "reduce"} | options))
         page = contexts[-1].new_page()
         page.set_default_timeout(90_000)
         page.on("console", lambda message: faults.append(message.text))

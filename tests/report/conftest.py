@@ -1,5 +1,3 @@
-import os
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -8,22 +6,6 @@ import pytest
 import bayescut as bc
 
 WDBC = Path(__file__).parents[2] / "examples" / "wdbc.csv"
-
-
-@pytest.fixture(scope="session")
-def browser():
-    chromium = shutil.which("chromium")
-    if not chromium:
-        stop = pytest.fail if os.environ.get("BAYESCUT_REQUIRE_BROWSER") else pytest.skip
-        stop("chromium is not on the PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        started = playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-background-networking"]
-        )
-        yield started
-        started.close()
 
 
 @pytest.fixture
