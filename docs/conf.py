@@ -17,8 +17,8 @@ copyright = "The bayescut developers"
 extensions = [
     "cyclopts.sphinx_ext",
     "myst_parser",
+    "numpydoc",
     "sphinx.ext.autodoc",
-    "sphinx.ext.napoleon",
     "sphinx_copybutton",
 ]
 root_doc = "README"
@@ -31,15 +31,13 @@ default_role = "code"
 add_module_names = False
 autodoc_typehints = "none"
 autodoc_member_order = "bysource"
-# scikit-learn writes these methods, with links into its own manual.
-autodoc_default_options = {"exclude-members": "set_fit_request, set_score_request"}
-napoleon_use_ivar = True
-napoleon_use_rtype = False
+numpydoc_show_class_members = numpydoc_class_members_toctree = False
 toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"
 html_title = f"bayescut {release}"
 html_show_sourcelink = html_copy_source = False
+html_static_path = html_css_files = ["site.css"]
 
 
 def contents(readme: str) -> str:

@@ -78,7 +78,7 @@ def test_a_question_opens_with_an_example_and_its_output(page):
 
 
 def test_the_reference_has_every_public_name():
-    text = (ROOT / "docs" / "reference" / "api.md").read_text(encoding="utf-8")
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     names = [*bc.__all__, *(f"sklearn.{name}" for name in bayescut.sklearn.__all__)]
     assert [name for name in names if not re.search(rf":: bayescut\.{name}\b", text)] == []
 
