@@ -93,6 +93,8 @@ CASES = {
     **{f"screen, {digits} digits": partial(screen, digits) for digits in (0, 9)},
     "screen, kde": partial(screen, 1, method="kde", direction="higher"),
     **{f"boundary, {m}": partial(boundary, m) for m in ("auto", "qda", "kde", "mixture")},
+    # A large sample's resamples are such draws, and NumPy does not keep them between versions.
+    "binomial draws": lambda: [np.random.default_rng(0).binomial(np.arange(50_000), 0.01).sum()],
 }
 
 
@@ -107,9 +109,12 @@ def outputs(name):
     ]
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", [name for name in CASES if name != "binomial draws"])
 def test_outputs_are_as_recorded(name):
-    recorded = json.loads(RECORD.read_text())[name]
+    record = json.loads(RECORD.read_text())
+    if name.startswith("large sample") and outputs("binomial draws") != record["binomial draws"]:
+        pytest.skip("this NumPy draws other binomial counts from a seed than the recorded one")
+    recorded = record[name]
     near = [
         pytest.approx(cell, 1e-5, 1e-9) if isinstance(cell, float) else cell for cell in recorded
     ]

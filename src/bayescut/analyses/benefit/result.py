@@ -29,7 +29,7 @@ class TreatmentRule(ScoredResult):
 
     Attributes
     ----------
-    metrics
+    metrics[name]
         "gain_over_all" and "gain_over_none" are what the rule gains over treating everyone and over
         treating no one, net of the margin. "effect_treated" and "effect_untreated" are the effects
         of the treatment in the patients whom the rule would treat and in the others, and

@@ -38,7 +38,7 @@ class MeanGroups(ScoredResult):
 
     Attributes
     ----------
-    metrics
+    metrics[name]
         "difference" is the high group's mean minus the low group's, and "concordance" the
         probability that a subject of the high group exceeds one of the low group. Three groups add
         "intermediate_difference".

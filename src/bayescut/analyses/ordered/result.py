@@ -31,7 +31,7 @@ class OrderedCuts(WordedResult):
 
     Attributes
     ----------
-    metrics
+    metrics[name]
         "balanced_accuracy" is the mean of the classes' correct classification rates, each of which
         is there too, as in "correct: mild". "vus" is the volume under the ROC surface. Costs or
         prevalences add the expected "cost".

@@ -28,7 +28,7 @@ class RiskGroups(ScoredResult):
 
     Attributes
     ----------
-    metrics
+    metrics[name]
         "hazard_ratio" is that of the high-risk group over the low-risk one, and "concordance" is
         Harrell's C. Three groups add "intermediate_hazard_ratio", and `adjust` adds
         "adjusted_hazard_ratio".
