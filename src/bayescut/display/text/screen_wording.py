@@ -184,14 +184,16 @@ def _scored_finding(found: "ScoredScreening") -> str:
 
 def _no_scored_finding(found: "ScoredScreening") -> str:
     name, none = next(iter(found.no_effect.items()))
-    validated = found.winner.validated
-    compared = validated and f"that from {none:.3g} ({effect_limits(found, validated, name)})"
+    compared = None
+    if validated := found.winner.validated:
+        compared = f"that from {none:.3g} ({effect_limits(found, validated, name)})"
     return _noise(found, found.terms.titles[name], compared)
 
 
 def _no_finding(found: "Screening") -> str:
-    validated = found.winner.validated
-    compared = validated and f"that index from zero ({limits_text(validated, 'youden')})"
+    compared = None
+    if validated := found.winner.validated:
+        compared = f"that index from zero ({limits_text(validated, 'youden')})"
     return _noise(found, "Youden index", compared)
 
 
