@@ -10,7 +10,7 @@ from numpy.polynomial.chebyshev import chebvander
 from bayescut.core.blocks import blocks
 from bayescut.core.types import Floats, Ints, Masses
 from bayescut.engine.nodes import mid_quantiles, spanning
-from bayescut.engine.rowwise import distinct_rows, lengths_of, search_rows, take_rows
+from bayescut.engine.rowwise import distinct_rows, interpolate, lengths_of, places_on, take_rows
 from bayescut.engine.stack import Stack
 from bayescut.engine.tally import Tally
 
@@ -45,7 +45,7 @@ class Grid:
     def of_stack(cls, stack: Stack, totals: Masses, exposure: Masses, also: Ints) -> "Grid":
         """The same for several features, with a row for each in every argument."""
         index = _node_indices(stack, totals, exposure, also)
-        nodes, quantiles = take_rows(stack.values, index), mid_quantiles(stack.ranked.below, index)
+        nodes, quantiles = take_rows(stack.values, index), mid_quantiles(stack.masses, index)
         tied = np.where(np.diff(index, prepend=-1) > 0, take_rows(exposure, index), 0.0)
         binned_totals, binned_exposure = _binned_rows([totals, exposure], stack.values, nodes)
         return cls(nodes, quantiles, binned_totals, binned_exposure, tied)
@@ -130,8 +130,8 @@ def _node_indices(stack: Stack, totals: Masses, exposure: Masses, also: Ints) ->
     index, last = spanning(stack.masses, stack.sizes, stack.lengths), stack.lengths[:, None] - 1
     mean = (stack.totals(totals) / stack.totals(exposure))[:, None]
     running = np.abs(np.cumsum(totals - exposure * mean, axis=1))
-    running[np.arange(running.shape[1]) >= last] = -1  # no gap follows the highest value
-    peak, counts = running.argmax(axis=1)[:, None], lengths_of(index)[:, None]
+    # The sum ends at zero, but for rounding, and no gap follows the highest value.
+    peak, counts = np.minimum(running.argmax(axis=1)[:, None], last - 1), lengths_of(index)[:, None]
     spacing = np.maximum((last + 1) // counts, 1)
     reach = 2 ** np.arange(int(spacing.max()).bit_length() + 1)
     # An index that is not wanted becomes 0, which is a node anyway.
@@ -142,27 +142,11 @@ def _node_indices(stack: Stack, totals: Masses, exposure: Masses, also: Ints) ->
     return distinct_rows(np.hstack([index, *near, *ends, also]).clip(0, last))
 
 
-def _places(grid: Floats, x: Floats) -> tuple[Ints, Floats]:
-    """The point of an ascending grid before each x, and how far x lies towards the next: 0 to 1."""
-    top = grid.shape[-1] - 1 if grid.ndim == 1 else lengths_of(grid)[:, None] - 1
-    right = search_rows(grid, x).clip(1, top)
-    low, high = take_rows(grid, right - 1), take_rows(grid, right)
-    return right - 1, np.fmin((x - low) / (high - low), 1).clip(min=0)
-
-
-def interpolate(grid: Floats, curves: Floats, x: Floats) -> Floats:
-    """Read curves along their last axis. `grid` and `x` are common, or have a row for each."""
-    left, part = _places(grid, x)
-    low, high = take_rows(curves, left), take_rows(curves, left + 1)
-    result: Floats = low + part * (high - low)
-    return result
-
-
 def binned(sums: Masses, values: Floats, nodes: Floats) -> Floats:
     """Sums at `values`, along the last axis, each split between two nodes to keep its mean."""
     found = np.zeros((*sums.shape[:-1], len(nodes)))
     for some in blocks(len(values)):
-        place = np.add(*_places(nodes, values[some]))
+        place = np.add(*places_on(nodes, values[some]))
         shares = np.maximum(1 - np.abs(place[:, None] - np.arange(len(nodes))), 0)
         found += sums[..., some].astype(float) @ shares
     return found
@@ -172,7 +156,7 @@ def _binned_rows(sums: list[Masses], values: Floats, nodes: Floats) -> Floats:
     """`binned`, for (features, values) sums where each feature has its own values and nodes."""
     found, starts = np.zeros((len(sums), nodes.size)), np.arange(0, nodes.size, nodes.shape[1])
     for some in blocks(values.shape[1]):
-        left, part = _places(nodes, values[:, some])
+        left, part = places_on(nodes, values[:, some])
         left = (left + starts[:, None]).ravel()
         for total, own in zip(found, sums, strict=True):
             upper = own[:, some] * part

@@ -15,16 +15,16 @@ Likelihood: TypeAlias = Callable[[Floats], tuple[Floats, Floats, Floats]]
 # From (..., terms) coefficients: the log posterior, its gradient, and minus its Hessian.
 Objective: TypeAlias = Callable[[Floats], tuple[Floats, Floats, Floats]]
 
-_SURE = 700  # log odds past which the odds would overflow
+_SURE = 700.0  # log odds past which the odds would overflow
 
 
 def binomial(log_odds: Floats) -> tuple[Floats, Floats, Floats]:
     """The total is the number of positives, and the exposure the number of rows."""
-    odds = np.exp(np.minimum(log_odds, _SURE))
-    total = 1 + odds
-    cumulant = np.maximum(np.log(total), log_odds)
-    mean = odds / total
-    return cumulant, mean, mean / total
+    # Most of a fit's time is spent here, so arrays are used again.
+    odds = np.minimum(log_odds, _SURE)
+    total = 1 + np.exp(odds, out=odds)
+    cumulant, mean = np.log(total), np.divide(odds, total, out=odds)
+    return np.maximum(cumulant, log_odds, out=cumulant), mean, np.divide(mean, total, out=total)
 
 
 def gaussian(mean: Floats) -> tuple[Floats, Floats, Floats]:
@@ -65,7 +65,7 @@ def maximise_each(
     found = [np.empty(features + own.shape[1:]) for own in (gradient, value, information)]
     for steps_left in reversed(range(100)):
         step = _solved(information, gradient)
-        promised = np.einsum("...i,...i", gradient, step) / 2
+        promised = _dot(gradient, step) / 2
         stops = ~_any_each(promised >= tolerance) | (steps_left == 0)
         if stops.any():
             for whole, own in zip(found, (beta + step, value + promised, information), strict=True):
@@ -85,6 +85,12 @@ def maximise_each(
             value[again], gradient[again], information[again] = retried
         beta = beta + step
     return found[0], found[1], found[2]
+
+
+def _dot(first: Floats, second: Floats) -> Floats:
+    """Along the last axis."""
+    products: Floats = np.einsum("...i,...i", first, second)
+    return products
 
 
 def _any_each(flags: Bools) -> Bools:
@@ -140,8 +146,7 @@ class Models:
         def objective(beta: Floats) -> tuple[Floats, Floats, Floats]:
             eta, shrinkage = beta @ self.basis + self.offset, precision * beta
             cumulant, mean, variance = self.likelihood(eta)
-            value = np.einsum("...p->...", totals * eta - exposure * cumulant)
-            value -= np.einsum("...i,...i", shrinkage, beta) / 2
+            value = _dot(totals, eta) - _dot(exposure, cumulant) - _dot(shrinkage, beta) / 2
             gradient = (totals - exposure * mean) @ self.basis.mT - shrinkage
             weights = exposure * variance
             if weights.shape[-2] == 1:  # the products pay only where resamples share them

@@ -24,11 +24,9 @@ def spanning(masses: Masses, sizes: Masses, lengths: Ints) -> Ints:
     return distinct_rows(np.minimum(index, last))
 
 
-def mid_quantiles(below: Floats, index: Ints) -> Floats:
-    """The mid-rank quantiles of some values, with every class weighing alike.
-
-    `below` is the (classes, ..., values) share of each class up to and including each value.
-    """
-    before = np.where(index > 0, take_rows(below, np.maximum(index - 1, 0)), 0)
-    quantiles: Floats = (before + take_rows(below, index)).mean(axis=0) / 2
+def mid_quantiles(masses: Masses, index: Ints) -> Floats:
+    """The mid-rank quantiles of some values, with every class weighing alike."""
+    reached = np.cumsum(masses, axis=-1, dtype=masses.dtype)
+    before = np.where(index > 0, take_rows(reached, np.maximum(index - 1, 0)), 0.0)
+    quantiles: Floats = ((before + take_rows(reached, index)) / reached[..., -1:]).mean(axis=0) / 2
     return quantiles

@@ -58,3 +58,19 @@ def first_true(flags: Bools, most: int | None = None) -> tuple[Ints, Bools]:
     count = flags.sum(axis=-1).max() if most is None else most
     places = np.argsort(~flags, kind="stable")[..., :count]
     return places, take_rows(flags, places)
+
+
+def places_on(grid: Floats, x: Floats) -> tuple[Ints, Floats]:
+    """The point of an ascending grid before each x, and how far x lies towards the next: 0 to 1."""
+    top = grid.shape[-1] - 1 if grid.ndim == 1 else lengths_of(grid)[:, None] - 1
+    right = search_rows(grid, x).clip(1, top)
+    low, high = take_rows(grid, right - 1), take_rows(grid, right)
+    return right - 1, np.fmin((x - low) / (high - low), 1).clip(min=0)
+
+
+def interpolate(grid: Floats, curves: Floats, x: Floats) -> Floats:
+    """Read curves along their last axis. `grid` and `x` are common, or have a row for each."""
+    left, part = places_on(grid, x)
+    low, high = take_rows(curves, left), take_rows(curves, left + 1)
+    result: Floats = low + part * (high - low)
+    return result

@@ -69,7 +69,7 @@ class Tally:
 
     def quantiles(self, index: Ints) -> Floats:
         """The mid-rank quantiles of some values, with every class weighing alike."""
-        return mid_quantiles(self.as_batch().below[:, 0], index)
+        return mid_quantiles(self.masses, index)
 
     def position(self, cuts: Floats) -> Floats:
         """Where cuts lie, counted in nodes.
@@ -125,7 +125,7 @@ class Tally:
             starts += [at + reach, at - reach]
         first = np.unique(np.concatenate(starts).clip(0, size))[:-1]
         # A cell's median lies between the values on either side of its middle rank.
-        ends = np.append(0, pooled[np.append(first[1:], size) - 1])
+        ends = np.concatenate([[0], pooled[np.append(first[1:], size) - 1]], dtype=float)
         half = ends[:-1] / 2 + ends[1:] / 2
         low, high = self.values[
             [pooled.searchsorted(half), pooled[:-1].searchsorted(half, "right")],

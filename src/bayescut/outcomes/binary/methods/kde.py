@@ -14,15 +14,17 @@ from bayescut.core.options import documented, option
 from bayescut.core.types import Floats
 from bayescut.engine.bandwidths import nrd0, sheather_jones
 from bayescut.engine.moments import class_moments, quantile
+from bayescut.engine.rowwise import interpolate
 from bayescut.engine.sample import ClassRows, Sample
 from bayescut.engine.tally import Batch, Tally, thinned
 from bayescut.outcomes.binary.methods.base import Fitter, JointMethod
-from bayescut.outcomes.binary.methods.fits import Fit, interpolate, sign_changes
+from bayescut.outcomes.binary.methods.fits import Fit, sign_changes
 from bayescut.outcomes.binary.methods.kernel_fit import KernelFit
 from bayescut.outcomes.binary.methods.kernels import Kernels
 
 # Resamples whose bandwidths differ by less than this share of them use one matrix of kernels.
 _BANDWIDTH_STEP = 0.04
+_SETTLED = _BANDWIDTH_STEP / 40  # so a change this small ends the search for one
 _GRID = 160
 
 
@@ -101,7 +103,7 @@ class Kde(JointMethod):
             if self.bandwidth == "nrd0":
                 deviations[code] = nrd0(deviations[code], iqr, float(batch.tally.sizes[code]))
             else:
-                deviations[code] = sheather_jones(values, counts, deviations[code], iqr, 1e-3)
+                deviations[code] = sheather_jones(values, counts, deviations[code], iqr, _SETTLED)
         return deviations
 
     def fitter(self, tally: Tally) -> Fitter:

@@ -19,7 +19,7 @@ from bayescut.outcomes.binary.methods.auto.edges import edges
 from bayescut.outcomes.binary.methods.auto.prior import DISCREPANCY, MISFIT, PRIOR
 from bayescut.outcomes.binary.methods.fits import Posterior, finite_logit
 
-_CELLS = 500  # so that some 130 features are fitted at a time, which is fastest
+_AT_A_TIME = 200  # features, whose arrays still stay in the cache
 
 
 def grid_of(stack: Stack) -> Grid:
@@ -54,7 +54,7 @@ class AveragedEach(Posterior):
         # Features with as many nodes and scales go together, so that little has to be filled out.
         order = np.lexsort([lengths_of(grid.nodes), grid.nodes[:, 0] > 0])
         means, places = np.empty_like(grid.nodes), np.arange(grid.nodes.shape[1])
-        for some in blocks(len(order), cells_each=_CELLS):
+        for some in blocks(len(order), cells=_AT_A_TIME):
             own = _average(grid.of_features(order[some])).mean
             means[order[some]] = own.take(places, axis=1, mode="clip")
         return cls(stack.ranked, grid.nodes, finite_logit(means), stack=stack)
