@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import bayescut as bc
+from bayescut.outcomes.binary.loss import Population
+from bayescut.outcomes.binary.methods.catalogue import METHODS
 from bayescut.outcomes.binary.power import Placements
 
 
@@ -185,3 +187,20 @@ def test_a_pilots_auc_is_in_the_direction_of_its_rule():
     wrong_way = bc.assess(bc.Rule((0.6,), True, positive=True, negative=False), x, y)
     with pytest.raises(bc.InputError, match=r"true auc of 0\.\d+ is above 0.6"):
         bc.sample_size(wrong_way, floor=0.6)
+
+
+def test_studies_that_are_fitted_together_lose_what_each_would_alone():
+    """A rare score leaves some studies with one value, and so with no cut."""
+    shares = np.array([[0.9, 0.07, 0.03], [0.7, 0.1, 0.2]])
+    population = Population.of(np.arange(3.0), shares, True)
+    found = population.losses(4, 5, METHODS["auto"], 12, np.random.default_rng(0))
+    rng, youdens = np.random.default_rng(0), []
+    for _ in found:
+        x = np.tile(np.arange(3.0), 2).repeat(rng.multinomial([5, 4], shares).ravel())
+        called = np.zeros(3)
+        if np.ptp(x):
+            options = {"direction": "higher", "max_cuts": 1, "n_resamples": 0}
+            called = bc.cutpoint(x, np.arange(9) >= 5, **options).rule.is_positive(np.arange(3.0))
+        youdens.append((shares[1] - shares[0]) @ called)
+    assert np.ptp(found) > 0
+    assert found == pytest.approx(0.2 - np.array(youdens))

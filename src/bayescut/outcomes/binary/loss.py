@@ -5,16 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
+from bayescut.core.blocks import blocks
 from bayescut.core.types import Floats
+from bayescut.engine.rules import Rules
 from bayescut.engine.sample import Sample
 from bayescut.engine.tally import Tally
 from bayescut.io.weighting import Weighting
 from bayescut.outcomes.binary.goal import Goal
-from bayescut.outcomes.binary.methods.base import Method
+from bayescut.outcomes.binary.methods.base import JointMethod, Method
 from bayescut.outcomes.binary.methods.fits import Fit
 from bayescut.outcomes.binary.power import binormal_distance
 
 _VALUES = 4000  # that stand for a continuous marker
+_AT_ONCE = 100  # studies that are held in memory together
 _KNOTS = 33  # the quantiles of a pilot that its smooth distribution passes through
 
 
@@ -64,15 +67,33 @@ class Population:
     ) -> Floats:
         """What the cut of each of `count` studies loses, with the direction known."""
         goal = Goal(controls, cases, direction="higher" if self.higher else "lower", max_cuts=1)
-        whole, found = self.tally.as_batch(), np.empty(count)
-        for study in range(count):
-            drawn = rng.multinomial([controls, cases], self.tally.masses)
-            codes, places = np.nonzero(drawn)
-            counts = Weighting(counts=drawn[codes, places].astype(np.int32))
-            sample = Sample.of(self.tally.values[places], codes, counts)
-            if sample.range[0] == sample.range[1]:
-                found[study] = 0
-                continue
-            rules = method.estimate(sample, goal, study).rules
-            found[study] = np.sum(rules.performance(whole.shares_below(rules.cuts))) - 1
-        return (self.best - found).clip(0)
+        youden = np.zeros(count)  # which is right for a study with one value, and so no cut
+        for some in blocks(count, cells=_AT_ONCE):
+            drawn = (self._drawn(cases, controls, rng) for _ in range(some.start, some.stop))
+            studies = {i: own for i, own in enumerate(drawn, some.start) if np.ptp(own.range)}
+            if studies:
+                found = map(self._youden, _estimates(method, studies, goal))
+                youden[list(studies)] = np.concatenate(list(found))
+        return (self.best - youden).clip(0)
+
+    def _drawn(self, cases: int, controls: int, rng: np.random.Generator) -> Sample:
+        drawn = rng.multinomial([controls, cases], self.tally.masses)
+        codes, places = np.nonzero(drawn)
+        counts = Weighting(counts=drawn[codes, places].astype(np.int32))
+        return Sample.of(self.tally.values[places], codes, counts)
+
+    def _youden(self, rules: Rules) -> Floats:
+        """The true index of each rule."""
+        sensitivity, specificity = rules.performance(self.tally.as_batch().shares_below(rules.cuts))
+        return sensitivity + specificity - 1
+
+
+def _estimates(method: Method, studies: dict[int, Sample], goal: Goal) -> list[Rules]:
+    """The studies' rules in order, fitted at once if the method can. Their numbers are seeds."""
+    if not isinstance(method, JointMethod):
+        return [method.estimate(sample, goal, seed).rules for seed, sample in studies.items()]
+    samples = list(studies.values())
+    for sample in samples:
+        method.check(sample)
+    [fit] = method.fit_each(samples, [list(range(len(samples)))])
+    return [method.decide_each(fit, samples, goal)[0]]
