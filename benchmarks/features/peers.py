@@ -178,7 +178,7 @@ censoring_weights <- function(d) {{
 }}
 youden <- function(x, weights) {{
   at <- rowsum(weights, x)
-  max(cumsum(at[, 1]) / sum(at[, 1]) - cumsum(at[, 2]) / sum(at[, 2]))
+  max(abs(cumsum(at[, 1]) / sum(at[, 1]) - cumsum(at[, 2]) / sum(at[, 2])))
 }}
 whole <- function(d) youden(d$marker, censoring_weights(d))
 """
@@ -291,7 +291,7 @@ VALIDATION = _proc(
     binom.test(cells[2, 2], sum(cells[, 2]))$conf.int[1:2]""",
 )
 
-# Screens: a loop over the features, with a cut and a p-value for each
+# Screens: a loop over the features, with a cut for each and, but at a horizon, a p-value
 
 
 def _maxstat_loop(outcome: str, scores: str) -> InR:

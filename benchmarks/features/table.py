@@ -1,7 +1,7 @@
 """A row for each feature: its call, its command line, its peer and its goals."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,8 @@ class Feature:
         From the cohort to a result, which is then printed.
     line, question
         The command line, where FILE is the cohort's columns that it names and RULE a saved rule;
-        and the app's question, whose controls are the line's flags.
+        and the app's question, whose controls are the line's flags. A variant of another feature
+        may have none, to keep the suite short.
     answer
         Our figure for the peer's answer. It is None where their estimands differ.
     features
@@ -55,22 +56,18 @@ class Feature:
     most_seconds: float | None = None
 
 
-def _cut(y: Any, x: str = "marker", **options: Any) -> Job:
-    return lambda table: bc.cutpoint(x, y, data=table, **options)
+def _cut(y: Any, **options: Any) -> Job:
+    return lambda table: bc.cutpoint("marker", y, data=table, **options)
 
 
-def _observed(read: Callable[[Any], Any], y: Any, x: str = "marker", **options: Any) -> Job:
+def _observed(read: Callable[[Any], Any], y: Any, **options: Any) -> Job:
     """A figure of the observed optimum, which is what the peers find."""
-    find = _cut(y, x, method="empirical", n_resamples=0, **options)
+    find = _cut(y, method="empirical", n_resamples=0, **options)
     return lambda table: read(find(table))
 
 
-def _youden(y: Any = "ill", x: str = "marker", **options: Any) -> Job:
-    return _observed(lambda found: found.table.youden, y, x, direction="higher", **options)
-
-
-def _value_below(found: Any) -> float:
-    return found.optima[0][0]
+def _youden(y: Any = "ill", **options: Any) -> Job:
+    return _observed(lambda found: found.table.youden, y, direction="higher", **options)
 
 
 _CUT, _ILL = "cut FILE --x marker", "--y ill --positive 1"
@@ -96,16 +93,23 @@ def _ordered(count: int, **goals: Any) -> Feature:
     return Feature(_cut(y), f"{_CUT} {flags}", "stages", peers.adjacent_pairs(count), aucs, **goals)
 
 
-def _benefit(y: bc.Benefit, flags: str, peer: Peer | None = None) -> Feature:
-    return Feature(_cut(y), f"{_CUT} {flags}", "benefit", peer, times_plain=3)
+def _benefit(y: bc.Benefit, flags: str, peer: Peer | None = None, **options: Any) -> Feature:
+    return Feature(_cut(y), f"{_CUT} {flags}", "benefit", peer, times_plain=3, **options)
 
 
-def _screen(y: Any, flags: str, peer: Peer, answer: Job | None = None) -> Feature:
-    def call(table: pl.DataFrame) -> Any:
-        return bc.screen(feature_names(table), y, data=table)
+def _screen(y: Any, flags: str, peer: Peer, compared: str = "") -> Feature:
+    """What is `compared` is the first feature's Youden index, or the value just below its cut."""
 
-    line = f"screen FILE {flags}"
-    return Feature(call, line, "screen", peer, answer, _SCREENED, has_million=False)
+    def call(table: pl.DataFrame, **options: Any) -> Any:
+        return bc.screen(feature_names(table), y, data=table, **options)
+
+    def answer(table: pl.DataFrame) -> float:
+        found, x = call(table, n_folds=0).columns, table["f1"]
+        own = found[compared][list(found["feature"]).index("f1")]
+        return x.filter(x < own).max() if compared == "cut" else own
+
+    line, checked = f"screen FILE {flags}", answer if compared else None
+    return Feature(call, line, "screen", peer, checked, _SCREENED, has_million=False)
 
 
 def _panel(markers: int, **options: Any) -> Feature:
@@ -169,12 +173,10 @@ FEATURES = {
         f"{_CUT} {_TIMES}",
         "survival",
         peers.RISK_GROUPS,
-        _observed(_value_below, _SURVIVAL),
+        _observed(lambda found: found.optima[0][0], _SURVIVAL),
         times_faster=10,
     ),
-    "risk-groups-3": Feature(
-        _cut(_SURVIVAL, n_groups=3), f"{_CUT} {_TIMES} --n-groups 3", "survival", has_million=False
-    ),
+    "risk-groups-3": Feature(_cut(_SURVIVAL, n_groups=3), has_million=False),
     "horizon": Feature(
         _cut(_AT_HORIZON),
         f"{_CUT} {_TIMES} --horizon {HORIZON}",
@@ -183,7 +185,7 @@ FEATURES = {
         _youden(_AT_HORIZON),
     ),
     "ordered": _ordered(3, times_plain=3),
-    "ordered-5": _ordered(5, has_million=False),
+    "ordered-5": replace(_ordered(5), line="", has_million=False),
     "ordered-10": _ordered(10),
     "continuous": Feature(
         _cut(bc.Continuous("score")),
@@ -198,7 +200,9 @@ FEATURES = {
         f"--y responded --positive 1 {_TRIAL}",
         peers.interaction("responded", "logistic"),
     ),
-    "benefit-measured": _benefit(_RELIEF, _OF_RELIEF, peers.interaction("relief", "lm.fit")),
+    "benefit-measured": _benefit(
+        _RELIEF, _OF_RELIEF, peers.interaction("relief", "lm.fit"), has_million=False
+    ),
     "benefit-horizon": _benefit(
         bc.Benefit(_AT_HORIZON, "treated", treated=1), f"{_TIMES} --horizon {HORIZON} {_TRIAL}"
     ),
@@ -251,21 +255,19 @@ FEATURES = {
         lambda table: _validated(table).validation.metrics["sensitivity"].interval,
         most_seconds=1,
     ),
-    "screen-survival": _screen(
-        _SURVIVAL, _TIMES, peers.SCREEN_OF_TIMES, _observed(_value_below, _SURVIVAL, "f1")
-    ),
+    "screen-survival": _screen(_SURVIVAL, _TIMES, peers.SCREEN_OF_TIMES, "cut"),
     "screen-horizon": _screen(
         _AT_HORIZON,
         f"{_TIMES} --horizon {HORIZON}",
         peers.SCREEN_AT_HORIZON,
-        _youden(_AT_HORIZON, "f1"),
+        "youden",
     ),
     "screen-ordered": _screen(*_stages(3), peers.SCREEN_OF_STAGES),
     "screen-continuous": _screen(
         bc.Continuous("score"),
         "--y score --continuous",
         peers.SCREEN_OF_SCORES,
-        _observed(_value_below, bc.Continuous("score"), "f1"),
+        "cut",
     ),
     "screen-benefit": _screen(_RELIEF, _OF_RELIEF, peers.SCREEN_OF_TRIALS),
     "bayes-error": Feature(
@@ -287,7 +289,9 @@ FEATURES = {
         has_million=False,
     ),
     "classifier-ceiling": Feature(
-        lambda table: _classifier(table, bc.Ceiling("fpr", 0.1)), peer=peers.TUNED_TO_CEILING
+        lambda table: _classifier(table, bc.Ceiling("fpr", 0.1)),
+        peer=peers.TUNED_TO_CEILING,
+        has_million=False,
     ),
     "classifier-costs": Feature(
         lambda table: _classifier(table, "bayes", FEE, cost_fn=table["cost"].to_numpy()),

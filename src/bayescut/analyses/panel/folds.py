@@ -114,8 +114,8 @@ def cross_validate(learner: Learner, study: Study, settings: PanelSettings) -> F
 
 def _deals(design: Design, settings: PanelSettings) -> Iterator[Ints]:
     """The fold of each row, for each deal. Clusters stay whole, and the rarer class is spread."""
-    of_classes = (np.bincount(design.clusters, design.codes == code) for code in (0, 1))
-    fewest = min(map(np.count_nonzero, of_classes))  # clusters in which a class occurs
+    by_cluster = (np.bincount(design.clusters, design.codes == code) for code in (0, 1))
+    fewest = min(int(np.count_nonzero(rows)) for rows in by_cluster)
     count = min(settings.n_folds, fewest, design.n_clusters // 2)
     rng = np.random.default_rng(settings.rng)
     wanted = int(np.clip(_ROWS_TO_REPEAT // len(design.rows), 1, _MOST_REPEATS))

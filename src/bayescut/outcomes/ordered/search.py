@@ -37,7 +37,8 @@ class OrderedRules(Rules):
     def calls(self, values: Floats) -> Ints:
         """The class that each rule gives each value, as (rules, values) codes."""
         regions = (self.cuts.T[..., None] <= values).sum(axis=0)
-        return np.where(self.low_is_positive[:, None], self.cuts.shape[1] - regions, regions)
+        calls: Ints = np.where(self.low_is_positive[:, None], self.cuts.shape[1] - regions, regions)
+        return calls
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +89,7 @@ class Losses:
         `usable` marks the (searches, values - 1) gaps between values.
         """
         low, high = (np.full((len(usable), 1), is_open) for is_open in self.open_ends)
-        usable, found = np.hstack([low, usable, high]), []
+        usable, found = np.hstack([low, usable, high]), list[Picks]()
         for falls in sorted(sides(self.direction), reverse=self.tends_to_fall):
             own = np.zeros((len(self.costs) - 1, *usable.shape))
             own[..., 1:] = gains(falls)
