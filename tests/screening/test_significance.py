@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from bayescut.engine.sample import Sample
+from bayescut.io.weighting import Weighting
 from bayescut.outcomes.binary.permutation import (
     YoudenTest,
     bounded_p_values,
     exact_p_values,
-    youden_p_value,
 )
 
 DIRECTIONS = ["auto", "higher", "lower"]
@@ -27,6 +27,10 @@ def excesses(x, y):
     gaps = negatives.cumsum() * positives.sum() - positives.cumsum() * negatives.sum()
     higher, lower = gaps.max(), -gaps.min()
     return {"higher": higher, "lower": lower, "auto": max(higher, lower), "two": higher + lower}
+
+
+def one_cut(x, y, direction):
+    return YoudenTest.of(Sample.of(x.astype(float), y)).one_cut(direction)
 
 
 def two_cuts(x, y):
@@ -47,7 +51,7 @@ def test_equals_the_share_of_all_relabellings(values, data):
     others = [excesses(x, np.isin(rows, chosen)) for chosen in combinations(rows, y.sum())]
     share = {key: np.mean([other[key] >= seen[key] for other in others]) for key in seen}
     for direction in DIRECTIONS:
-        p = youden_p_value(*counts(x, y), direction=direction)
+        p = one_cut(x, y, direction)
         assert p == pytest.approx(share[direction], rel=1e-12)
     assert two_cuts(x, y) >= share["two"] - 1e-9
 
@@ -58,7 +62,7 @@ def test_equals_scipy_without_ties_even_where_tiny(m, n, shift):
     y = np.arange(m + n) < m
     x = np.random.default_rng(m).normal(size=m + n) + shift * y
     expected = stats.ks_2samp(x[y], x[~y], method="exact").pvalue
-    assert youden_p_value(*counts(x, y), direction="auto") == pytest.approx(expected, 1e-9, abs=0)
+    assert one_cut(x, y, "auto") == pytest.approx(expected, 1e-9, abs=0)
 
 
 @pytest.mark.parametrize("direction", DIRECTIONS)
@@ -69,7 +73,7 @@ def test_the_bound_for_many_rows_is_conservative_and_useful(m, direction):
     for shape in shapes:
         for shift in (0, 3, -3, 6, -6):
             x = shape(rng.normal(size=1000) + y * shift / np.sqrt(m * (1 - m / 1000)))
-            exact = youden_p_value(*counts(x, y), direction=direction)
+            exact = one_cut(x, y, direction)
             if exact < 1:
                 assert bound(x, y, direction) >= exact * (1 - 2e-3)
             if 1e-4 < exact < 0.05 and 40 <= m <= 500:
@@ -79,7 +83,9 @@ def test_the_bound_for_many_rows_is_conservative_and_useful(m, direction):
 def test_a_binary_feature_of_a_million_rows_is_close_to_fishers_test():
     negatives, positives = np.array([900_000, 90_000]), np.array([9_000, 1_000])
     fisher = stats.fisher_exact([negatives, positives], alternative="greater").pvalue
-    assert fisher <= youden_p_value(negatives, positives, direction="higher") <= 1.1 * fisher
+    rows = Weighting(np.concatenate([negatives, positives]))
+    sample = Sample.of(np.array([0.0, 1, 0, 1]), np.array([0, 0, 1, 1]), rows)
+    assert fisher <= YoudenTest.of(sample).one_cut("higher") <= 1.1 * fisher
 
 
 @pytest.mark.parametrize(("m", "n"), [(15, 15), (6, 60), (100, 100)])

@@ -103,7 +103,7 @@ class ByCounts:
     def draw(self, count: int) -> list[Batch]:
         [tally] = self.tallies
         drawn, held = resample(tally.as_batch(), count, self._rng).masses, tally.masses[:, None]
-        left_out = ((drawn == 0) * held).astype(np.float32)
+        left_out = (drawn == 0) * held.astype(np.float32)
         if (held > 1).any():
             # Of c tied rows drawn k times in all, c (1 - 1/c)^k are expected to be left out.
             rate = np.log1p(-1 / held.clip(min=2)).astype(np.float32)

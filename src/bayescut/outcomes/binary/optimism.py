@@ -21,12 +21,11 @@ def score_resamples(estimate: Rules, batch: Batch, rules: Rules) -> Floats:
     """
     left_out, has_cut = np.asarray(batch.left_out), rules.n_cuts > 0
     called = rules.is_positive(batch.tally.values).astype(np.float32)
-    parts = [
-        own.astype(np.float32) for own in (left_out, batch.tally.masses[:, None], batch.masses)
-    ]
+    kinds = left_out, batch.tally.masses[:, None], batch.masses
+    parts = [own.astype(np.float32, copy=False) for own in kinds]
     # Summing each call by itself keeps a share of 0 or 1 exact in single precision.
     masses = [
-        np.einsum("cbv,bv->cb", rows, calls)[:, has_cut].sum(axis=1, dtype=float)
+        np.vecdot(rows, calls)[:, has_cut].sum(axis=1, dtype=float)
         for calls in (called, 1 - called)
         for rows in parts
     ]

@@ -23,7 +23,6 @@ from bayescut.core.types import Bools, Direction, Floats, Ints, Masses
 from bayescut.engine.design import FEW_CUTS, kolmogorov, kuiper
 from bayescut.engine.sample import Sample
 from bayescut.engine.search import largest
-from bayescut.io.weighting import Weighting
 
 EXACT_ROWS = 1024  # the most for which a float holds the number of orders
 _TERMS = 8  # of a hypergeometric tail that are summed one by one
@@ -99,13 +98,6 @@ def _middle_cuts(sample: Sample, reach: int) -> Ints:
         near.append(values[max(middle - reach, 0) : middle + reach])
     cuts = rows_below(np.union1d(*near)).astype(np.int64)
     return cuts[cuts > 0]
-
-
-def youden_p_value(negatives: Masses, positives: Masses, *, direction: Direction) -> float:
-    """The test of one cut, from the rows of each class at each distinct value, ascending."""
-    codes, ranks = np.nonzero(counts := np.stack([negatives, positives]).astype(np.int64))
-    sample = Sample.of(ranks.astype(float), codes, Weighting(counts[codes, ranks]))
-    return YoudenTest.of(sample).one_cut(direction)
 
 
 def exact_p_values(
