@@ -1,5 +1,6 @@
 """The rows, sorted once: class by class, and by the feature within each."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -204,7 +205,9 @@ class Sample:
     def tally(self) -> Tally:
         """The classes merged: the mass of each at each distinct value."""
         order = np.argsort(self.values, kind="stable")  # merges the sorted runs
-        is_member = np.stack([(order >= a) & (order < b) for a, b in pairwise(self.bounds)])
+        is_below = order < np.array(self.bounds)[:, None]
+        is_member = is_below[1:] ^ is_below[:-1]
+        del is_below
         masses: Any = is_member if self.masses is None else is_member * self.masses.take(order)
         values = self.values.take(order)
         del order
@@ -240,7 +243,7 @@ class Sample:
         """The nearest value below a cut, and the nearest that is not; infinite past the ends."""
         low, high = -np.inf, np.inf
         for values in (rows.values for rows in self.classes):
-            at = int(np.searchsorted(values, cut))
+            at = int(values.searchsorted(cut))
             low = max(low, values[at - 1]) if at > 0 else low
             high = min(high, values[at]) if at < len(values) else high
         return float(low), float(high)
@@ -273,7 +276,7 @@ class Sample:
 
 def _with_finite_ends(values: Floats) -> Floats:
     """Put infinite values one mean gap past the others: ranks are kept, and cuts stay finite."""
-    if np.isfinite(values[[0, -1]]).all():
+    if math.isfinite(values[0]) and math.isfinite(values[-1]):
         return values
     finite = values[np.isfinite(values)]
     low, high = finite[[0, -1]] if len(finite) else (0.0, 0.0)
