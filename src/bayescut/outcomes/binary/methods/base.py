@@ -170,7 +170,8 @@ def _best_crossings(
     assert goal.level is not None
     crossings = fit.crossings(goal.level)
     found = [tuple(filterfalse(math.isnan, own)) for own in crossings.tolist()]
-    return _best(fit, crossings, None, goal, _allowed(samples, goal)), found
+    allowed = _allowed(samples, goal) if crossings.shape[1] > 1 else np.ones(len(samples), int)
+    return _best(fit, crossings, None, goal, allowed), found
 
 
 def _allowed(samples: Sequence[Sample], goal: Goal) -> Ints:

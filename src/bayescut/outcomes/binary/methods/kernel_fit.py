@@ -6,13 +6,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from bayescut.core.types import Floats
+from bayescut.core.types import Bools, Floats
 from bayescut.engine.zeros import Brackets, Points, distinct, eighths, points_at, resolved
 from bayescut.outcomes.binary.methods.fits import FLAT, DensityFit, by_class, in_rows
-from bayescut.outcomes.binary.methods.kernels import CELLS_A_BANDWIDTH, Densities, Kernels
+from bayescut.outcomes.binary.methods.kernels import Densities, Kernels
 
-# What a rough log density may err by: near its rows from pooling them, and from single precision.
-_NEAR, _SINGLE_ROUNDING = 3e-4, 1e-5
+_SINGLE_ROUNDING = 1e-5  # of a log ratio whose kernels are summed in single precision
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +23,13 @@ class _LogRatio:
     level: float = 0
 
     @classmethod
-    def of(cls, pairs: Sequence[Sequence[Kernels]]) -> "_LogRatio":
+    def of(cls, pairs: Sequence[Sequence[Kernels]], level: float = 0) -> "_LogRatio":
         negative, positive = map(Densities.of, zip(*pairs, strict=True))
-        return cls(negative, positive)
+        return cls(negative, positive, level)
+
+    @property
+    def blur(self) -> float:
+        return max(self.negative.blur, self.positive.blur)
 
     @property
     def classes(self) -> tuple[Densities, Densities]:
@@ -41,6 +44,22 @@ class _LogRatio:
     def heights(self, points: Points, precision: type = float) -> Floats:
         negative, positive = (own.log_density(points, precision) for own in self.classes)
         return positive - negative - self.level
+
+    @property
+    def margin(self) -> float:
+        """Among the rows, the exact curve may cross zero unseen where this one is so near it."""
+        return max(0.3 * self.blur**2, 30 * _SINGLE_ROUNDING)
+
+    @np.errstate(over="ignore")
+    def is_in_doubt(self, points: Points, heights: Floats) -> Bools:
+        """Whether the exact curve could be on the other side of zero.
+
+        At t bandwidths, a cell of width w errs by up to (t w)^2 / 8 (Hoeffding's lemma). The
+        `margin` has t of about 1.5, and more is added far from the rows.
+        """
+        far = sum((own.nearest(points) * own.blur) ** 2 / 8 for own in self.classes if own.blur)
+        doubtful: Bools = np.abs(heights) < self.margin + far
+        return doubtful
 
     @np.errstate(invalid="ignore")  # both slopes may be infinite
     def with_slopes(self, points: Points) -> tuple[Floats, Floats]:
@@ -86,29 +105,27 @@ class KernelFit(DensityFit):
         return {"bandwidths": by_class(np.array([own.bandwidth for own in self.pairs[0]]))}
 
     def crossings(self, level: float) -> Floats:
-        """Rough densities find where the ratio is near the level, and the exact ones settle it."""
-        pooled = exact = replace(self._pooled, level=level)
-        if not all(own.pooled.is_exact for pair in self.pairs for own in pair):
-            exact = replace(_LogRatio.of(self.pairs), level=level)
-        grid, rough = self._grid(), partial(pooled.heights, precision=np.float32)
+        """Coarse densities find where the ratio is near the level, and finer ones settle it."""
+        pooled, grid = replace(self._pooled, level=level), self._grid()
+        stages = [pooled, _LogRatio.of(self.pairs, level)] if pooled.blur else [pooled]
+        before = _LogRatio.of([[own.coarse for own in pair] for pair in self.pairs], level)
+        rough = partial(before.heights, precision=np.float32)
         grid, heights = resolved(rough, grid, rough(grid), np.inf, _SINGLE_ROUNDING)
-        doubtful = np.abs(heights) < (_NEAR if exact is pooled else self._pooling_errors(grid))
-        heights[doubtful] = exact.heights(grid[doubtful])
-        grid, heights = resolved(exact.heights, grid, heights, _NEAR, 1e3 * FLAT)
+        for stage in stages:
+            doubtful = before.is_in_doubt(grid, heights)
+            heights[doubtful] = stage.heights(grid[doubtful])
+            grid, heights = resolved(stage.heights, grid, heights, before.margin, 1e3 * FLAT)
+            before = stage
         signed = np.abs(heights) > FLAT
         brackets = Brackets.of(grid[signed], heights[signed])
-        roots = brackets.roots(pooled.with_slopes, pooled.units, 1e-6)
-        if exact is not pooled:  # each step reads every row, and one is enough from so near
-            roots = replace(brackets, guess=roots).roots(exact.with_slopes, exact.units, 1e-4)
+        for stage in stages:
+            # After pooling, an exact step reads every row, and one is enough from so near.
+            last_step = 1e-4 if pooled.blur else 1e-6
+            roots = brackets.roots(stage.with_slopes, stage.units, last_step)
+            brackets = replace(brackets, guess=roots)
         low, high = (end[brackets.features] for end in self._ends)
-        inside = roots.clip(np.nextafter(low, high), high)
+        inside = brackets.guess.clip(np.nextafter(low, high), high)
         return in_rows(inside, brackets.features, len(self.pairs))
-
-    @np.errstate(over="ignore")
-    def _pooling_errors(self, points: Points) -> Floats:
-        """At t bandwidths, a cell of width w errs by up to (t w)^2 / 8 (Hoeffding's lemma)."""
-        t0, t1 = (own.nearest(points) for own in self._pooled.classes)
-        return _NEAR + (t0**2 + t1**2) / CELLS_A_BANDWIDTH**2 / 8
 
     def _grid(self) -> Points:
         """Both classes' landmarks inside the range, and more in any wide gap between them."""

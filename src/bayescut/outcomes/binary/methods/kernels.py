@@ -13,28 +13,39 @@ from bayescut.engine.rowwise import stacked
 from bayescut.engine.zeros import Points, points_at
 
 _POOL_ABOVE = 2048  # rows
-CELLS_A_BANDWIDTH = 32
 _FAINTEST = -80  # the log of a kernel that adds nothing, and is spared a slow underflow
 _FEW = 512  # so few centres are all added up, which is faster than finding the near ones
 
 
 @dataclass(frozen=True, eq=False)
 class Kernels:
-    """A kernel density on ascending `centres`, each of which stands for `weights` rows, or one."""
+    """A kernel density on ascending `centres`, each of which stands for `weights` rows, or one.
+
+    Rows that were pooled into one centre lay within a `blur` of each other, in bandwidths.
+    """
 
     centres: Floats
     bandwidth: float
     weights: Masses | None = None
-    is_exact: bool = True  # as against pooled from rows that differ
+    blur: float = 0
 
     @property
     def pooled(self) -> "Kernels":
-        """Nearly the same density, from the means of narrow cells: it proposes, and is fast."""
-        return self if len(self.centres) <= _POOL_ABOVE else self._in_cells
+        """Nearly the same density, from the means of narrow cells, which is fast."""
+        return self if len(self.centres) <= _POOL_ABOVE else self._in_narrow_cells
+
+    @property
+    def coarse(self) -> "Kernels":
+        """Roughly the same density, which is faster still."""
+        return self.pooled if len(self.pooled.centres) <= _FEW else self.pooled._in_cells(1 / 4)
 
     @cached_property
-    def _in_cells(self) -> "Kernels":
-        centres, width = self.centres, self.bandwidth / CELLS_A_BANDWIDTH
+    def _in_narrow_cells(self) -> "Kernels":
+        return self._in_cells(1 / 32)
+
+    def _in_cells(self, share: float) -> "Kernels":
+        """With a centre for each cell that is this share of a bandwidth wide."""
+        centres, width = self.centres, self.bandwidth * share
         middle = centres[len(centres) // 2]
         low, high = np.rint((centres[[0, -1]] - middle) / width)
         if high - low < len(centres) / 16:
@@ -51,7 +62,8 @@ class Kernels:
         lowest, highest = centres[starts], centres[np.append(starts[1:], 0) - 1]
         # Rounding must not move a mean out of its cell, nor off a run of tied rows.
         means = (sums / weights).clip(lowest, highest)
-        return Kernels(means, self.bandwidth, weights, np.array_equal(lowest, highest))
+        blur = self.blur + (0 if np.array_equal(lowest, highest) else share)
+        return Kernels(means, self.bandwidth, weights, blur)
 
     def log_density(self, x: Floats) -> Floats:
         """The log of the density, which does not underflow. It is fastest for ascending `x`."""
@@ -68,15 +80,16 @@ class Densities:
     centres: Floats
     bandwidths: Floats
     weights: Floats | None
+    blur: float
 
     @classmethod
     def of(cls, each: Sequence[Kernels]) -> "Densities":
         centres = stacked([own.centres for own in each], repeat_last=True)
-        bandwidths = np.array([own.bandwidth for own in each])
+        bandwidths, blur = np.array([own.bandwidth for own in each]), max(k.blur for k in each)
         if all(own.weights is None and len(own.centres) == centres.shape[1] for own in each):
-            return cls(centres, bandwidths, None)
+            return cls(centres, bandwidths, None, blur)
         weights = [np.ones(len(k.centres)) if k.weights is None else k.weights for k in each]
-        return cls(centres, bandwidths, stacked(weights).astype(float, copy=False))
+        return cls(centres, bandwidths, stacked(weights).astype(float, copy=False), blur)
 
     @cached_property
     def _rows(self) -> Floats:
