@@ -10,11 +10,13 @@ from typing import Any
 import matplotlib as mpl
 from markupsafe import Markup
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.collections import Collection
 from matplotlib.patches import PathPatch
 
 from bayescut.core.state import settings_lock
 from bayescut.display.plots import style
+from bayescut.display.plots.text import add_fonts
 
 # Text stays text, so that it can be searched and is set in a font that has every script.
 _SVG = {"svg.fonttype": "none", "svg.hashsalt": "bayescut", "svg.image_inline": True}
@@ -59,10 +61,21 @@ def picture(figure: Any, name: str, caption: str) -> Picture:
     return Picture(name, caption, Markup(svg), least_width)
 
 
+def _lay_out(figure: Any) -> None:
+    """Fix the layout for SVG. Left to itself, `savefig` would draw the whole figure twice."""
+    if engine := figure.get_layout_engine():
+        FigureCanvasSVG(figure)
+        figure.set_dpi(72)
+        add_fonts(figure)
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+
+
 def _svg(figure: Any) -> str:
     drawn = io.StringIO()
     with settings_lock, mpl.rc_context(_SVG), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        _lay_out(figure)
         figure.savefig(drawn, format="svg", dpi=200, metadata=_NO_METADATA)
     svg = drawn.getvalue()
     return _INDENT.sub("><", svg[svg.index("<svg") :])
