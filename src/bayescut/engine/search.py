@@ -53,6 +53,8 @@ class Picks:
         """These picks, with the others in their place in some searches."""
         if not where.any():
             return self
+        if where.all():
+            return others
         index = np.full((len(where), max(self.index.shape[1], others.index.shape[1])), NO_CUT)
         index[~where, : self.index.shape[1]] = self.index[~where]
         index[where, : others.index.shape[1]] = others.index[where]
@@ -196,9 +198,11 @@ def best_chain(gains: Sequence[Masses], usable: Bools, rising: Sequence[bool]) -
 def better_side(found: list[Picks], merit: Callable[[Picks], Floats]) -> Picks:
     """The better of the picks for each of `sides`. `merit` decides between two that score alike."""
     first, second = found[0], found[-1]
+    if first is second:
+        return first
     wins = beats(second.score, first.score)
     level = ~wins & ~beats(first.score, second.score)
-    if first is second or not level.any():
+    if not level.any():
         return first.replaced(wins, second)
     best = first.replaced(wins | (level & beats(merit(second), merit(first))), second)
     tied = best.tied | (level[:, None] & (first.tied | second.tied))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -48,7 +49,7 @@ class Goal:
     def has_costs(self) -> bool:
         return bool(self.criterion.aim == "bayes")
 
-    @property
+    @cached_property
     def weights(self) -> tuple[float, float] | None:
         """What specificity and sensitivity count for, where the criterion is their weighted sum.
 

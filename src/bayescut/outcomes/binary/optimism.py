@@ -25,7 +25,7 @@ def score_resamples(estimate: Rules, batch: Batch, rules: Rules) -> Floats:
     parts = [own.astype(np.float32, copy=False) for own in kinds]
     # Summing each call by itself keeps a share of 0 or 1 exact in single precision.
     masses = [
-        np.vecdot(rows, calls)[:, has_cut].sum(axis=1, dtype=float)
+        np.einsum("cbv,bv->cb", rows, calls)[:, has_cut].sum(axis=1, dtype=float)
         for calls in (called, 1 - called)
         for rows in parts
     ]
@@ -33,7 +33,7 @@ def score_resamples(estimate: Rules, batch: Batch, rules: Rules) -> Floats:
     # resample that turns the direction round adds to the optimism.
     turned = (rules.n_cuts == 1) & (rules.low_is_positive != estimate.low_is_positive)
     turned &= estimate.n_cuts == 1
-    lost = np.nansum(2 * batch_auc(left_out[:, turned].astype(float)) - 1)
+    lost = np.nansum(2 * batch_auc(left_out[:, turned].astype(float)) - 1) if turned.any() else 0.0
     return np.append(masses, -lost if estimate.low_is_positive[0] else lost)
 
 

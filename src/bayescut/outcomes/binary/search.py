@@ -118,6 +118,7 @@ class Search:
         picks = [
             replace(chain.picks(lengths * is_traced, with_ties), score=score)
             for chain, is_traced, score in zip(chains, contends, scores, strict=True)
+            if is_traced.any()
         ]
         if most > 1:
             picks = [own.among_all(places, self.usable.shape[1]) for own in picks]
