@@ -1,16 +1,21 @@
-"""A screen for a time to an event: its statistics beside survminer's, its errors and its winner."""
+"""A screen for a time to an event: its speed beside survminer, its errors and its winner."""
 
+import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
 import bayescut as bc
-from benchmarks.measure import print_table
+from benchmarks.measure import peak_megabytes, print_table
 from benchmarks.r import installed, run_r
 
+LOOPED = 1000  # surv_cutpoint is timed on so many features, and scaled to all
 PEER = """
-features <- setdiff(names(rows), c("time", "status"))
-survminer::surv_cutpoint(rows, "time", "status", features, progressbar = FALSE)$cutpoint$statistic
+job <- function() survminer::surv_cutpoint(
+  rows, "time", "status", setdiff(names(rows), c("time", "status")), progressbar = FALSE)
+found <- job()$cutpoint
+list(seconds = min(replicate(2, sum(system.time(job())[1:2]))),
+     cut = found$cutpoint, statistic = found$statistic)
 """
 KINDS: dict[str, Callable] = {
     "continuous": lambda X, rng: X,
@@ -26,16 +31,32 @@ def follow(rng: np.random.Generator, log_hazard: np.ndarray, until=3.0) -> bc.Su
     return bc.Survival(np.minimum(event, lost), event <= lost)
 
 
+def processor_seconds(job: Callable[[], object], repeats: int = 4) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        job()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
 def beside_survminer(features: int, kind: str, in_days: bool) -> list[object]:
+    """The features are noise, which leaves the winner's validation the most to do."""
     rng = np.random.default_rng(0)
     X, y = KINDS[kind](rng.normal(size=(500, features)), rng), follow(rng, np.zeros(500))
     y = bc.Survival(np.ceil(365 * y.time), y.status) if in_days else y
-    columns = {f"x{i + 1}": [None if v != v else v for v in x] for i, x in enumerate(X.T)}
-    peer = run_r(PEER, rows=columns | {"time": y.time, "status": y.status.astype(int)})
-    found = bc.screen(X, y, n_folds=0).columns
+    own = processor_seconds(lambda: bc.screen(X, y))
+    memory = peak_megabytes(lambda: bc.screen(X, y)) * 1e6 / X.nbytes
+    row = [kind, "whole days" if in_days else "untied"]
+    if not installed("survminer"):
+        return [*row, "-", own, "-", memory, "-"]
+    some = {f"x{i + 1}": [None if v != v else v for v in x] for i, x in enumerate(X.T[:LOOPED])}
+    peer = run_r(PEER, rows=some | {"time": y.time, "status": y.status.astype(int)})
+    found = bc.screen(X[:, :LOOPED], y, n_folds=0).columns
     order = np.argsort([int(name[1:]) for name in found["feature"]])
-    agrees = np.isclose(found["statistic"][order], peer, rtol=1e-9)
-    return [kind, "whole days" if in_days else "untied", f"{agrees.mean():.1%}"]
+    agrees = np.isclose(found["statistic"][order], peer["statistic"], rtol=1e-9)
+    seconds = peer["seconds"] * features / LOOPED
+    return [*row, seconds, own, seconds / own, memory, f"{agrees.mean():.1%}"]
 
 
 def _nulls(
@@ -108,11 +129,12 @@ def winners(count: int) -> Iterator[list[object]]:
         yield [*case, *(f"{value:.3f}" for value in found)]
 
 
-def agreement(features: int) -> None:
+def speed(features: int) -> None:
     cases = [("continuous", False), *((kind, True) for kind in KINDS)]
     print_table(
-        f"{features:,} features of 500 rows, beside surv_cutpoint",
-        ["values", "times", "same statistic"],
+        f"Processor seconds to screen {features:,} features of 500 rows, beside surv_cutpoint",
+        ["values", "times", "survminer, s", "bayescut, s", "times faster", "memory / matrix",
+         "same statistic"],
         (beside_survminer(features, *case) for case in cases),
     )  # fmt: skip
 
@@ -135,7 +157,6 @@ def validation(count: int) -> None:
 
 
 def run(quick: bool) -> None:
-    if installed("survminer"):
-        agreement(100 if quick else 1000)
+    speed(2000 if quick else 20_000)
     errors(2 if quick else 40)
     validation(10 if quick else 400)
