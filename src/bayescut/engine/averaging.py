@@ -244,23 +244,21 @@ class Average:
         cls, groups: Sequence[Members], grid: Grid, likelihood: Likelihood, prior: Prior
     ) -> "Average":
         """A model's weight is its prior weight times a power of its marginal likelihood."""
-        with np.errstate(divide="ignore"):  # a model that only fills out a row has no share
+        with np.errstate(divide="ignore"):  # models that only fill out a row have no share
             logs = [
                 np.log(own.shares * [prior.weights[kind] for kind in own.kinds])
                 + prior.power * own.evidence
                 for own in groups
             ]
-        joined = np.concatenate(logs, axis=-1)
-        highest = joined.max(axis=-1, keepdims=True)
-        total = highest + np.log(np.exp(joined - highest).sum(axis=-1, keepdims=True))
+        total = np.logaddexp.reduce(np.concatenate(logs, axis=-1), axis=-1, keepdims=True)
         return cls(groups, [own - total for own in logs], grid, likelihood, prior)
 
     @cached_property
     def mean(self) -> Floats:
         """The posterior mean of the outcome at each node."""
         pairs = zip(self.groups, self.log_weights, strict=True)
-        parts = [np.exp(logs)[..., None, :] @ own.means for own, logs in pairs]
-        mean: Floats = np.sum(parts, axis=0)[..., 0, :]
+        parts = [np.einsum("...m,...mn->...n", np.exp(logs), own.means) for own, logs in pairs]
+        mean: Floats = np.sum(parts, axis=0)
         return mean
 
     def weight_by_kind(self) -> dict[str, float]:

@@ -1,5 +1,7 @@
 """A marker reduced to a few dozen nodes, on which curves are fitted."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -26,7 +28,7 @@ class Grid:
 
     Each array is (nodes,) for one marker, or (features, nodes) for several. The "..." in the shapes
     of whatever is fitted on a grid stands for that first axis. A feature with fewer nodes than
-    another repeats its highest, with no rows.
+    another repeats its highest, so curves are fitted only to features that are `alike`.
     """
 
     nodes: Floats
@@ -46,7 +48,7 @@ class Grid:
         """The same for several features, with a row for each in every argument."""
         index = _node_indices(stack, totals, exposure, also)
         nodes, quantiles = take_rows(stack.values, index), mid_quantiles(stack.masses, index)
-        tied = np.where(np.diff(index, prepend=-1) > 0, take_rows(exposure, index), 0.0)
+        tied = take_rows(exposure, index).astype(float)
         binned_totals, binned_exposure = _binned_rows([totals, exposure], stack.values, nodes)
         return cls(nodes, quantiles, binned_totals, binned_exposure, tied)
 
@@ -55,10 +57,18 @@ class Grid:
         """The grid of the only feature of a stack."""
         return Grid(*(getattr(self, own.name)[0] for own in fields(self)))
 
-    def of_features(self, which: Ints) -> "Grid":
-        """Some of the features, filled out only as far as the longest of them."""
-        width = lengths_of(self.nodes[which]).max()
-        return Grid(*(getattr(self, own.name)[which, :width] for own in fields(self)))
+    def alike(self, most: int) -> Iterator[tuple[Ints, "Grid"]]:
+        """The features that can be fitted together, up to `most` at a time, with their grid.
+
+        They have as many nodes, and their lowest values have the same sign.
+        """
+        lengths = lengths_of(self.nodes)
+        kinds = 3 * lengths + np.sign(self.nodes[:, 0])
+        for kind in np.unique(kinds):
+            members = np.flatnonzero(kinds == kind)
+            for which in np.array_split(members, math.ceil(len(members) / most)):
+                width = lengths[which[0]]
+                yield which, Grid(*(getattr(self, own.name)[which, :width] for own in fields(self)))
 
     @cached_property
     def mass(self) -> Floats:
@@ -80,11 +90,10 @@ class Grid:
     @cached_property
     def log_x(self) -> Floats:
         """Their log in robust units, with a zero at half the next value; `x` if any is negative."""
-        if not (has_log := self.nodes[..., 0] >= 0).any():
+        if (self.nodes[..., 0] < 0).any():
             return self.x
-        values, own = self.nodes.copy(), self.nodes[has_log]
-        values[has_log] = np.log(np.where(own > 0, own, own[:, 1:2])) - np.log(2) * (own == 0)
-        return self._robust(values)
+        positive = np.where(self.nodes > 0, self.nodes, self.nodes[..., 1:2])
+        return self._robust(np.log(positive) - np.log(2) * (self.nodes == 0))
 
     def _robust(self, values: Floats) -> Floats:
         """Values at the nodes in units from their median, up to 30.
@@ -101,16 +110,15 @@ class Grid:
 
     @cached_property
     def waves(self) -> Floats:
-        """(..., terms, nodes): cos(pi k q) for k up to a third of a feature's nodes, then zeros."""
-        counts = np.maximum(lengths_of(self.nodes) // 3, 2)
+        """(..., terms, nodes): cos(pi k q), for k up to a third of the nodes."""
         # These are the Chebyshev polynomials of cos(pi q), which are quicker than a cosine each.
-        waves = np.asarray(chebvander(np.cos(np.pi * self.quantiles), counts.max())[..., 1:].mT)
-        waves[np.arange(counts.max()) >= counts[..., None]] = 0
-        return waves
+        waves = chebvander(np.cos(np.pi * self.quantiles), max(self.nodes.shape[-1] // 3, 2))
+        return np.ascontiguousarray(waves[..., 1:].mT, float)
 
     def cosines(self) -> Floats:
         """The `waves`, the k-th of size 1 / k. With equal normal priors, a Brownian path."""
-        return self.waves / np.arange(1, self.waves.shape[-2] + 1)[:, None]
+        sized: Floats = self.waves / np.arange(1.0, self.waves.shape[-2] + 1)[:, None]
+        return sized
 
     def standard(self, curves: Floats) -> Floats:
         """(..., curves, nodes) with mean 0 and variance 1 over the quantiles. Flat stays flat."""

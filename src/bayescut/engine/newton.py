@@ -108,7 +108,7 @@ def _among(mask: Bools, chosen: Bools) -> Bools:
 def _solved(information: Floats, gradient: Floats) -> Floats:
     """Newton's step. For two coefficients it is written out, which is ten times as fast."""
     if gradient.shape[-1] != 2:
-        return np.linalg.solve(information, gradient[..., None])[..., 0]
+        return np.asarray(np.linalg.solve(information, gradient[..., None])[..., 0], float)
     ratio = information[..., 0, 1] / information[..., 0, 0]
     step = np.empty_like(gradient)
     step[..., 1] = (gradient[..., 1] - ratio * gradient[..., 0]) / (

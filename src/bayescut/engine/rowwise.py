@@ -19,7 +19,7 @@ def stacked(rows: Sequence[NDArray[Any]], repeat_last: bool = False) -> NDArray[
         return joined.reshape(*joined.shape[:-1], len(rows), -1)
     last = lengths[:, None] - 1
     found = joined.take((np.cumsum(lengths) - lengths)[:, None] + np.minimum(places, last), axis=-1)
-    return found if repeat_last else found * (places <= last)
+    return np.asarray(found if repeat_last else found * (places <= last))
 
 
 def search_rows(ascending: Floats, x: Floats) -> Ints:

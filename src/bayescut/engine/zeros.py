@@ -102,5 +102,5 @@ class Brackets:
             roots[going] = np.where(is_safe, newton, low / 2 + high / 2)
             step = np.abs(roots[going] - x)
             goes_on = step > unit * np.where(is_safe, last_step, last_step**2)
-            going, low, high, before = (own[goes_on] for own in (going, low, high, step))
+            going, low, high, before = going[goes_on], low[goes_on], high[goes_on], step[goes_on]
         return roots

@@ -170,6 +170,7 @@ def _best_crossings(
     assert goal.level is not None
     crossings = fit.crossings(goal.level)
     found = [tuple(filterfalse(math.isnan, own)) for own in crossings.tolist()]
+    # One crossing makes one cut at most, whatever the rows would allow.
     allowed = _allowed(samples, goal) if crossings.shape[1] > 1 else np.ones(len(samples), int)
     return _best(fit, crossings, None, goal, allowed), found
 

@@ -48,6 +48,7 @@ _KINDS, _SHARES, _A, _B, _SPREAD = map(
 # Of the prior of (r0, c0, r1, c1), shaped (models, 4, 4).
 _PRECISION = np.outer([1, 0, -1, 0], [1, 0, -1, 0]) / _SPREAD[:, None, None] ** 2
 _PRECISION += np.diag(np.tile(_VAGUE, 2) ** -2.0)
+_DESIGN, _COUNT = slice(1, 3), slice(3, 4)  # columns of `_Classes._weights`
 
 
 @cache
@@ -76,7 +77,8 @@ class _Classes:
         """(..., scales, 2, nodes, 4): the counts times u^2, u, -1 and 1."""
         one = np.ones_like(self.u)
         powers = np.stack([self.u**2, self.u, -one, one], axis=-1)
-        return self.counts[..., None, :, :, None] * powers[..., None, :, :]
+        weights: Floats = self.counts[..., None, :, :, None] * powers[..., None, :, :]
+        return weights
 
     @cached_property
     def _sums(self) -> Floats:
@@ -89,16 +91,20 @@ class _Classes:
         return _by_class(beta) @ self.design
 
     def objective(self, beta: Floats) -> tuple[Floats, Floats, Floats]:
+        """The log posterior, its gradient and minus its Hessian.
+
+        A row has z = mean + deviation (r u - c), and p = e^z / (1 + e^z). Its log likelihood is
+        a z - (a + b) log(1 + e^z) + log r, and a constant. The first two derivatives of that by z
+        are a - (a + b) p and -(a + b) p (1 - p).
+        """
         family, own, weights, sums = _family(), _by_class(beta), self._weights, self._sums
         a, both, deviation = family.a, family.a + family.b, family.deviation
-        rates, sizes = own[..., :1], sums[..., 3:]
-        z = own * deviation
-        z[..., 1:] -= family.mean  # now the coefficients of z itself
-        softplus, logistic, variance = binomial(z @ self.design)
-        # The log likelihood of each class, with its derivatives by r and c.
-        likelihood = a * (z @ sums[..., 1:3].mT) - both * (softplus @ weights[..., 3:])
+        rates, sizes = own[..., :1], sums[..., _COUNT]
+        of_z = own * deviation - family.mean * [0, 1]  # its coefficients in the design
+        softplus, p, variance = binomial(of_z @ self.design)
+        likelihood = a * (of_z @ sums[..., _DESIGN].mT) - both * (softplus @ weights[..., _COUNT])
         likelihood += sizes * (family.log_constant + _log_rates(rates))
-        score = deviation * (a * sums[..., 1:3] - both * (logistic @ weights[..., 1:3]))
+        score = deviation * (a * sums[..., _DESIGN] - both * (p @ weights[..., _DESIGN]))
         score[..., :1] += sizes / rates
         curvature = deviation**2 * both * (variance @ weights)
         curvature[..., :1] += sizes / rates**2
@@ -126,7 +132,7 @@ def _log_rates(rates: Floats) -> Floats:
 
 
 def _listed(found: Floats, scales: int = -3) -> Floats:
-    """An array with the axis of `scales` and that of models after it, with one for every pair."""
+    """Merge the axis of `scales` and the next, of models, into one of each model on each scale."""
     found = found.swapaxes(scales, scales + 1)
     return found.reshape(*found.shape[:scales], -1, *found.shape[found.ndim + scales + 2 :])
 
@@ -203,12 +209,8 @@ def fit_classes(grid: Grid) -> tuple[ClassModels, Floats]:
 
 
 def _scales(grid: Grid, counts: Floats) -> Floats:
-    """x, and log x if it is positive, in pooled standard deviations: (..., scales, nodes).
-
-    Beside features that are positive, any other has x twice, which is as good as once.
-    """
-    is_positive = grid.nodes[..., :1] > 0
-    found = [grid.x, np.where(is_positive, grid.log_x, grid.x)] if is_positive.any() else [grid.x]
+    """x, and log x if it is positive, in pooled standard deviations: (..., scales, nodes)."""
+    found = [grid.x, grid.log_x] if (grid.nodes[..., 0] > 0).all() else [grid.x]
     u, sizes = np.stack(found, axis=-2), counts.sum(axis=-1)[..., None, :]
     deviations = u[..., None, :] - (u @ counts.mT / sizes)[..., None]
     variance = (counts[..., None, :, :] * deviations**2).sum(axis=(-2, -1)) / sizes.sum(axis=-1)

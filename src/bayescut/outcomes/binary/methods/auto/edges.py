@@ -22,7 +22,7 @@ def edges(grid: Grid) -> list[Steps]:
     beyond = counts @ np.vstack([above, 1 - above]).T
     is_absent = beyond <= 1e-9 * counts.sum(axis=-1, keepdims=True)
     share = shares[..., gap] / 2
-    is_edge = is_absent.reshape(share.shape) & (share > 0)
+    is_edge = is_absent.reshape(share.shape)
     if not is_edge.any():
         return []
     # Two ranges that overlap have an edge at each end. Only the innermost places are likely.

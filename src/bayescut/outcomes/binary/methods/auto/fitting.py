@@ -4,13 +4,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from bayescut.core.blocks import blocks
 from bayescut.core.types import Floats, Ints
 from bayescut.engine.averaging import Average, Regressions, fit_shapes
 from bayescut.engine.discrepancy import Discrepancy
 from bayescut.engine.grid import Grid, binned
 from bayescut.engine.newton import binomial
-from bayescut.engine.rowwise import lengths_of
 from bayescut.engine.shapes import shapes
 from bayescut.engine.stack import Stack
 from bayescut.engine.tally import Batch, Tally
@@ -51,12 +49,9 @@ class AveragedEach(Posterior):
     @classmethod
     def of(cls, stack: Stack) -> "AveragedEach":
         grid = grid_of(stack)
-        # Features with as many nodes and scales go together, so that little has to be filled out.
-        order = np.lexsort([lengths_of(grid.nodes), grid.nodes[:, 0] > 0])
         means, places = np.empty_like(grid.nodes), np.arange(grid.nodes.shape[1])
-        for some in blocks(len(order), cells=_AT_A_TIME):
-            own = _average(grid.of_features(order[some])).mean
-            means[order[some]] = own.take(places, axis=1, mode="clip")
+        for which, own in grid.alike(_AT_A_TIME):
+            means[which] = _average(own).mean.take(places, axis=1, mode="clip")
         return cls(stack.ranked, grid.nodes, finite_logit(means), stack=stack)
 
     def of_features(self, which: Ints) -> "AveragedEach":
