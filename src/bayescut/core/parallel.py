@@ -93,7 +93,7 @@ def cluster(scheduler: str | None) -> Iterator[None]:
         from distributed import Client
         from distributed.utils import silence_logging_cmgr
     except ImportError as error:
-        raise InputError("A scheduler needs Dask: pip install 'bayescut[dask]'.") from error
+        raise InputError('A scheduler needs Dask: pip install "bayescut[dask]".') from error
     from joblib import parallel_config
 
     try:

@@ -59,7 +59,7 @@ def _read(raw: bytes, file: File, kind: str, **options: Any) -> tuple[pl.DataFra
         import pyreadstat
     except ImportError as error:
         raise InputError(
-            f"Reading {kind} files such as {file} needs an extra: pip install 'bayescut[spss]'."
+            f'Reading {kind} files such as {file} needs an extra: pip install "bayescut[spss]".'
         ) from error
     if file.encoding:
         name = codecs.lookup(file.encoding).name
