@@ -14,30 +14,34 @@ from numpy.typing import NDArray
 
 from bayescut.core.types import Bools, Floats, Ints
 
-Points: TypeAlias = NDArray[np.complex128]
+FeaturePoints: TypeAlias = NDArray[np.complex128]
 
 
-def points_at(features: Ints | Floats, x: Floats) -> Points:
+def points_at(features: Ints | Floats, x: Floats) -> FeaturePoints:
     """The flat array of the points of these features at these x, which broadcast together."""
     points = np.empty(np.broadcast_shapes(features.shape, x.shape), complex)
     points.real, points.imag = features, x
     return points.ravel()
 
 
-def distinct(points: Points) -> Points:
+def distinct(points: FeaturePoints) -> FeaturePoints:
     """Each point once, in order. The stable sort is fastest on runs that are in order already."""
     points = np.sort(points, kind="stable")
     return np.append(points[:1], points[1:][points[1:] != points[:-1]])
 
 
-def eighths(low: Points, high: Points) -> Points:
+def eighths(low: FeaturePoints, high: FeaturePoints) -> FeaturePoints:
     """The points that divide each stretch of one feature into eight."""
     return points_at(low.real[:, None], np.linspace(low.imag, high.imag, 9, axis=1)[:, 1:-1])
 
 
 def resolved(
-    curve: Callable[[Points], Floats], grid: Points, heights: Floats, within: float, flat: float
-) -> tuple[Points, Floats]:
+    curve: Callable[[FeaturePoints], Floats],
+    grid: FeaturePoints,
+    heights: Floats,
+    within: float,
+    flat: float,
+) -> tuple[FeaturePoints, Floats]:
     """Sample a curve more closely where it is `within` this of zero, and bends enough to cross.
 
     A bend of less than `flat` is taken to be rounding.
@@ -71,7 +75,7 @@ class Brackets:
     guess: Floats
 
     @classmethod
-    def of(cls, grid: Points, heights: Floats) -> "Brackets":
+    def of(cls, grid: FeaturePoints, heights: Floats) -> "Brackets":
         """Each change of sign among heights that are not zero, with the zero of its chord."""
         above, x = heights > 0, grid.imag
         at = np.flatnonzero((above[1:] != above[:-1]) & (grid.real[1:] == grid.real[:-1]))
@@ -80,7 +84,10 @@ class Brackets:
         return cls(grid.real[at].astype(np.intp), x[at], x[at + 1], above[at + 1], guess)
 
     def roots(
-        self, curve: Callable[[Points], tuple[Floats, Floats]], units: Floats, last_step: float
+        self,
+        curve: Callable[[FeaturePoints], tuple[Floats, Floats]],
+        units: Floats,
+        last_step: float,
     ) -> Floats:
         """The zeros, by Newton's method on a curve that gives its heights and its slopes.
 

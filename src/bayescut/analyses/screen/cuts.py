@@ -75,7 +75,7 @@ def record_cuts(record: np.void, cuts: Iterable[float], sample: Sample) -> None:
         record["low"][place], record["high"][place] = sample.gap(cut)
 
 
-class _Feature(NamedTuple):
+class _Sorted(NamedTuple):
     """A column, its rows, and those rows as the cut is chosen on them."""
 
     column: int
@@ -100,7 +100,7 @@ class _Block:
         except InputError as error:
             self.refusals[column] = str(error)
             return
-        feature = _Feature(column, study.sample, study.deciding(goal))
+        feature = _Sorted(column, study.sample, study.deciding(goal))
         _record(self.found, [feature], estimate.rules, goal)
         if not estimate.rules.first_cuts:
             self._explain(column, goal, estimate)
@@ -108,7 +108,7 @@ class _Block:
     def fit_jointly(self, columns: list[int]) -> None:
         """Fit these columns at once, and decide at once for those that have the same goal."""
         method = cast(JointMethod, self.settings.method)
-        features, groups = list[_Feature](), dict[Goal, list[int]]()
+        features, groups = list[_Sorted](), dict[Goal, list[int]]()
         for feature, goal in self._features(columns):
             with suppress(InputError):
                 method.check(feature.deciding)
@@ -133,21 +133,21 @@ class _Block:
         replace(study.marker.weighting, clusters=None).check(study.marker.is_positive)
         return study
 
-    def _features(self, columns: list[int]) -> Iterator[tuple[_Feature, Goal]]:
+    def _features(self, columns: list[int]) -> Iterator[tuple[_Sorted, Goal]]:
         """Each column with its goal, unless its rows are refused or do not vary."""
         if self.cohort.has_design or self.cohort.follow_up:
             for column in columns:
                 with suppress(InputError):
                     goal = self.settings.goal(study := self._study(column))
                     if (deciding := study.deciding(goal)).range[0] < deciding.range[1]:
-                        yield _Feature(column, study.sample, deciding), goal
+                        yield _Sorted(column, study.sample, deciding), goal
             return
         goals = dict[tuple[int, ...], Goal]()  # for plain rows, by the classes' sizes
         samples = _samples(self.values[:, columns], self.cohort)
         for column, sample in zip(columns, samples, strict=True):
             if sample.bounds not in goals:
                 goals[sample.bounds] = self.settings.goal(self._study(column))
-            yield _Feature(column, sample, sample), goals[sample.bounds]
+            yield _Sorted(column, sample, sample), goals[sample.bounds]
 
     def _explain(self, column: int, goal: Goal, estimate: Estimate) -> None:
         """Say why a column has no cut, unless that is just that none beats chance."""
@@ -172,7 +172,7 @@ def _samples(values: FeatureValues, cohort: Cohort) -> Iterator[Sample]:
         yield Sample(np.concatenate([negatives[:n], positives[:m]]), (0, n, n + m))
 
 
-def _record(found: Scan, features: list[_Feature], rules: Rules, goal: Goal) -> None:
+def _record(found: Scan, features: list[_Sorted], rules: Rules, goal: Goal) -> None:
     """Fill in a rule for each feature, and the figures of those that have a cut."""
     found["low_is_positive"][[own.column for own in features]] = rules.low_is_positive
     has_cut = rules.n_cuts > 0

@@ -7,12 +7,13 @@ import scipy
 
 from bayescut.core.types import Bools, Floats, Ints
 from bayescut.engine.plans import Units, plan_for
+from bayescut.engine.rowwise import interpolate
 from bayescut.engine.sample import Sample
 from bayescut.engine.tally import Tally
 from bayescut.outcomes.binary.goal import Goal
 from bayescut.outcomes.binary.methods.auto.fitting import Averaged
 from bayescut.outcomes.binary.methods.base import CurveMethod
-from bayescut.outcomes.binary.methods.fits import Fit, interpolate
+from bayescut.outcomes.binary.methods.fits import Fit
 from bayescut.outcomes.binary.performance import effective_rows
 from bayescut.outcomes.binary.table import TwoByTwo
 

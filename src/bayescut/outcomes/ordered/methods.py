@@ -8,12 +8,12 @@ import numpy as np
 
 from bayescut.core.blocks import blocks
 from bayescut.core.types import Bools, Floats, Interval
+from bayescut.engine.rowwise import interpolate
 from bayescut.engine.search import Picks
 from bayescut.engine.tally import Batch, Tally
 from bayescut.outcomes.binary.methods.auto.fitting import Averaged
 from bayescut.outcomes.binary.methods.auto.method import Auto
 from bayescut.outcomes.binary.methods.empirical import Empirical
-from bayescut.outcomes.binary.methods.fits import interpolate
 from bayescut.outcomes.ordered.search import (
     Losses,
     OrderedRules,

@@ -11,7 +11,7 @@ import scipy
 
 from bayescut.core.blocks import blocks
 from bayescut.core.types import Floats, Ints
-from bayescut.engine.rowwise import interpolate as interpolate
+from bayescut.engine.rowwise import interpolate
 from bayescut.engine.tally import Batch, step_shares
 
 # A log ratio has no units. One this near its level has no sign but that of rounding.

@@ -7,9 +7,9 @@ from functools import cached_property, partial
 import numpy as np
 
 from bayescut.core.types import Bools, Floats
-from bayescut.engine.zeros import Brackets, Points, distinct, eighths, points_at, resolved
+from bayescut.engine.zeros import Brackets, FeaturePoints, distinct, eighths, points_at, resolved
 from bayescut.outcomes.binary.methods.fits import FLAT, DensityFit, by_class, in_rows
-from bayescut.outcomes.binary.methods.kernels import Densities, Kernels
+from bayescut.outcomes.binary.methods.kernels import Kernels, KernelSums
 
 _SINGLE_ROUNDING = 1e-5  # of a log ratio whose kernels are summed in single precision
 
@@ -18,13 +18,13 @@ _SINGLE_ROUNDING = 1e-5  # of a log ratio whose kernels are summed in single pre
 class _LogRatio:
     """log(f1 / f0), less a level."""
 
-    negative: Densities
-    positive: Densities
+    negative: KernelSums
+    positive: KernelSums
     level: float = 0
 
     @classmethod
     def of(cls, pairs: Sequence[Sequence[Kernels]], level: float = 0) -> "_LogRatio":
-        negative, positive = map(Densities.of, zip(*pairs, strict=True))
+        negative, positive = map(KernelSums.of, zip(*pairs, strict=True))
         return cls(negative, positive, level)
 
     @property
@@ -32,7 +32,7 @@ class _LogRatio:
         return max(self.negative.blur, self.positive.blur)
 
     @property
-    def classes(self) -> tuple[Densities, Densities]:
+    def classes(self) -> tuple[KernelSums, KernelSums]:
         return self.negative, self.positive
 
     @cached_property
@@ -41,7 +41,7 @@ class _LogRatio:
         units: Floats = np.minimum(self.negative.bandwidths, self.positive.bandwidths)
         return units
 
-    def heights(self, points: Points, precision: type = float) -> Floats:
+    def heights(self, points: FeaturePoints, precision: type = float) -> Floats:
         negative, positive = (own.log_density(points, precision) for own in self.classes)
         return positive - negative - self.level
 
@@ -51,7 +51,7 @@ class _LogRatio:
         return max(0.3 * self.blur**2, 30 * _SINGLE_ROUNDING)
 
     @np.errstate(over="ignore")
-    def is_in_doubt(self, points: Points, heights: Floats) -> Bools:
+    def is_in_doubt(self, points: FeaturePoints, heights: Floats) -> Bools:
         """Whether the exact curve could be on the other side of zero.
 
         At t bandwidths, a cell of width w errs by up to (t w)^2 / 8 (Hoeffding's lemma). The
@@ -62,7 +62,7 @@ class _LogRatio:
         return doubtful
 
     @np.errstate(invalid="ignore")  # both slopes may be infinite
-    def with_slopes(self, points: Points) -> tuple[Floats, Floats]:
+    def with_slopes(self, points: FeaturePoints) -> tuple[Floats, Floats]:
         """The heights, and the slopes for one of the `units`."""
         features, found = points.real.astype(np.intp), []
         for own in self.classes:
@@ -127,7 +127,7 @@ class KernelFit(DensityFit):
         inside = brackets.guess.clip(np.nextafter(low, high), high)
         return in_rows(inside, brackets.features, len(self.pairs))
 
-    def _grid(self) -> Points:
+    def _grid(self) -> FeaturePoints:
         """Both classes' landmarks inside the range, and more in any wide gap between them."""
         (low, high), classes = self._ends, self._pooled.classes
         ends = [points_at(np.arange(len(end)), end) for end in (low, high)]

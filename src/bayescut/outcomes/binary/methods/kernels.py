@@ -10,7 +10,7 @@ import scipy
 from bayescut.core.blocks import IN_CACHE, IN_MEMORY, blocks
 from bayescut.core.types import Floats, Ints, Masses
 from bayescut.engine.rowwise import stacked
-from bayescut.engine.zeros import Points, points_at
+from bayescut.engine.zeros import FeaturePoints, points_at
 
 _POOL_ABOVE = 2048  # rows
 _FAINTEST = -80  # the log of a kernel that adds nothing, and is spared a slow underflow
@@ -67,11 +67,11 @@ class Kernels:
 
     def log_density(self, x: Floats) -> Floats:
         """The log of the density, which does not underflow. It is fastest for ascending `x`."""
-        return Densities.of([self]).log_density(points_at(np.zeros(1), x))
+        return KernelSums.of([self]).log_density(points_at(np.zeros(1), x))
 
 
 @dataclass(frozen=True, eq=False)
-class Densities:
+class KernelSums:
     """The `Kernels` of several features: (features, centres) `centres` and `weights`.
 
     A feature with fewer centres than another repeats its highest, with no weight.
@@ -83,7 +83,7 @@ class Densities:
     blur: float
 
     @classmethod
-    def of(cls, each: Sequence[Kernels]) -> "Densities":
+    def of(cls, each: Sequence[Kernels]) -> "KernelSums":
         centres = stacked([own.centres for own in each], repeat_last=True)
         bandwidths, blur = np.array([own.bandwidth for own in each]), max(k.blur for k in each)
         if all(own.weights is None and len(own.centres) == centres.shape[1] for own in each):
@@ -97,7 +97,7 @@ class Densities:
         return np.full(features, float(width)) if self.weights is None else self.weights.sum(axis=1)
 
     @cached_property
-    def _as_points(self) -> Points:
+    def _as_points(self) -> FeaturePoints:
         return points_at(np.arange(len(self.centres))[:, None], self.centres)
 
     def _count_below(self, features: Ints, x: Floats) -> Ints:
@@ -108,7 +108,7 @@ class Densities:
         counts: Ints = self._as_points.searchsorted(points_at(features, x)) - starts
         return counts
 
-    def nearest(self, points: Points) -> Floats:
+    def nearest(self, points: FeaturePoints) -> Floats:
         """The distance from each point to the nearest centre, in bandwidths."""
         features, x = points.real.astype(np.intp), points.imag
         right = self._count_below(features, x)
@@ -126,7 +126,7 @@ class Densities:
         reach: Floats = np.sqrt(2 * (26 + np.log(self._rows / lightest)))
         return reach
 
-    def _pieces(self, points: Points) -> Iterator[tuple[slice, slice]]:
+    def _pieces(self, points: FeaturePoints) -> Iterator[tuple[slice, slice]]:
         """Blocks of the points, each with the centres that matter to it, piece by piece."""
         width = self.centres.shape[1]
         if width <= _FEW:
@@ -143,7 +143,7 @@ class Densities:
             for part in blocks(high - low, block.stop - block.start, IN_CACHE):
                 yield block, slice(low + part.start, low + part.stop)
 
-    def _terms(self, points: Points, near: slice) -> tuple[Floats, Floats]:
+    def _terms(self, points: FeaturePoints, near: slice) -> tuple[Floats, Floats]:
         """(x - centre) / bandwidth, shaped (points, centres), and the weights to sum them with."""
         features = points.real.astype(np.intp)
         own = features if len(self.centres) > 1 else 0  # one row need not be copied for each point
@@ -153,19 +153,21 @@ class Densities:
             return distances, np.ones(distances.shape[1])
         return distances, self.weights[own, near]
 
-    def log_density(self, points: Points, precision: type = float) -> Floats:
+    def log_density(self, points: FeaturePoints, precision: type = float) -> Floats:
         """The log of the density, which does not underflow. It is fastest for ascending points.
 
         In single `precision` the kernels' heights take a quarter of the time, and err by 1e-6.
         """
         return self._summed(points, precision, with_slope=False)[0]
 
-    def log_density_and_slope(self, points: Points) -> tuple[Floats, Floats]:
+    def log_density_and_slope(self, points: FeaturePoints) -> tuple[Floats, Floats]:
         """The slope of the log density is for one bandwidth."""
         return self._summed(points, float, with_slope=True)
 
     @np.errstate(over="ignore", invalid="ignore")  # at a point absurdly far from every centre
-    def _summed(self, points: Points, precision: type, with_slope: bool) -> tuple[Floats, Floats]:
+    def _summed(
+        self, points: FeaturePoints, precision: type, with_slope: bool
+    ) -> tuple[Floats, Floats]:
         sums, moments = np.zeros((2, len(points)))
         # Each kernel is taken as a multiple of the nearest one, whose squared distance this is.
         least = np.minimum(self.nearest(points) ** 2, 1e300)
@@ -184,7 +186,7 @@ class Densities:
         return np.log(sums) - least / 2 - log_scale[points.real.astype(np.intp)], -moments / sums
 
     @np.errstate(over="ignore")
-    def share_below(self, points: Points) -> Floats:
+    def share_below(self, points: FeaturePoints) -> Floats:
         features = points.real.astype(np.intp)
         passed, sums = np.full(len(points), self.centres.shape[1]), np.zeros(len(points))
         for block, near in self._pieces(points):
@@ -197,7 +199,7 @@ class Densities:
         shares: Floats = (passed + sums) / self._rows[features]
         return shares
 
-    def landmarks(self) -> Points:
+    def landmarks(self) -> FeaturePoints:
         """Points that resolve the log density: a lattice near rows, and its kink in each gap."""
         centres, bandwidths = self.centres, self.bandwidths[:, None]
         counts = centres.shape[1] if self.weights is None else (self.weights > 0).sum(axis=1)

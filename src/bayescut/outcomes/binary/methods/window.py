@@ -10,6 +10,7 @@ from bayescut.core.errors import InputError, between, whole_number
 from bayescut.core.limits import MAX_WINDOWS
 from bayescut.core.options import documented, option
 from bayescut.core.types import Floats
+from bayescut.engine.rowwise import interpolate
 from bayescut.engine.sample import Sample
 from bayescut.engine.tally import Batch, Tally
 from bayescut.outcomes.binary.methods.base import CurveMethod, Fitter
@@ -17,7 +18,6 @@ from bayescut.outcomes.binary.methods.fits import (
     Fit,
     Posterior,
     finite_logit,
-    interpolate,
     sign_changes,
 )
 

@@ -48,7 +48,7 @@ _KINDS, _SHARES, _A, _B, _SPREAD = map(
 # Of the prior of (r0, c0, r1, c1), shaped (models, 4, 4).
 _PRECISION = np.outer([1, 0, -1, 0], [1, 0, -1, 0]) / _SPREAD[:, None, None] ** 2
 _PRECISION += np.diag(np.tile(_VAGUE, 2) ** -2.0)
-_DESIGN, _COUNT = slice(1, 3), slice(3, 4)  # columns of `_Classes._weights`
+_DESIGN, _COUNT = slice(1, 3), slice(3, 4)  # columns of `_ClassLikelihood._weights`
 
 
 @cache
@@ -57,7 +57,7 @@ def _family() -> LogF:
 
 
 @dataclass(frozen=True, eq=False)
-class _Classes:
+class _ClassLikelihood:
     """The (..., scales, nodes) marker `u`, and the (..., 2, nodes) `counts` of the classes.
 
     Coefficients are (..., scales, models, 4), and what they give at the nodes is (..., scales, 2,
@@ -141,7 +141,7 @@ def _listed(found: Floats, scales: int = -3) -> Floats:
 class ClassModels(Members):
     """The models of the classes, with the modes `beta` and the `information` there."""
 
-    classes: _Classes
+    classes: _ClassLikelihood
     beta: Floats
     information: Floats
     log_odds: Floats
@@ -192,9 +192,9 @@ def fit_classes(grid: Grid) -> tuple[ClassModels, Floats]:
     start = np.ones((*u.shape[:-1], len(_KINDS), 4))
     start[..., 1::2] = (u @ counts.mT / sizes[..., None, :])[..., None, :]
     beta, _, information = maximise_each(
-        lambda some: _Classes(u[some], counts[some]).objective, features, start, TOLERANCE
+        lambda some: _ClassLikelihood(u[some], counts[some]).objective, features, start, TOLERANCE
     )
-    classes, scales = _Classes(u, counts), u.shape[-2]
+    classes, scales = _ClassLikelihood(u, counts), u.shape[-2]
     t = classes.standardised(beta)
     logs = _family().log_density(t) + _log_rates(_by_class(beta)[..., :1])
     prior_log_odds = np.log(sizes[..., 1] / sizes[..., 0])[..., None, None]
