@@ -210,9 +210,12 @@ def _fit(grid: Grid, problems: list[_Problem]) -> list[Regressions]:
 
 
 def _log_determinant(information: Floats) -> Floats:
+    """For two coefficients it is written out, which is ten times as fast."""
+    if information.shape[-1] == 2:
+        products = information[..., 0, 0] * information[..., 1, 1] - information[..., 0, 1] ** 2
+        return np.asarray(np.log(products))
     diagonal = np.diagonal(np.linalg.cholesky(information), axis1=-2, axis2=-1)
-    total: Floats = np.einsum("...i->...", np.log(diagonal))
-    return 2 * total
+    return np.asarray(2 * np.log(diagonal).sum(axis=-1))
 
 
 class _Linearised(NamedTuple):

@@ -65,7 +65,7 @@ def maximise_each(
     found = [np.empty(features + own.shape[1:]) for own in (gradient, value, information)]
     for steps_left in reversed(range(100)):
         step = _solved(information, gradient)
-        promised = _dot(gradient, step) / 2
+        promised = _sum(gradient * step) / 2
         stops = ~_any_each(promised >= tolerance) | (steps_left == 0)
         if stops.any():
             for whole, own in zip(found, (beta + step, value + promised, information), strict=True):
@@ -87,10 +87,10 @@ def maximise_each(
     return found[0], found[1], found[2]
 
 
-def _dot(first: Floats, second: Floats) -> Floats:
-    """Along the last axis."""
-    products: Floats = np.einsum("...i,...i", first, second)
-    return products
+def _sum(terms: Floats) -> Floats:
+    """Along the last axis. Where that is short, this is several times as fast as `sum`."""
+    total: Floats = terms @ np.ones(terms.shape[-1])
+    return total
 
 
 def _any_each(flags: Bools) -> Bools:
@@ -146,7 +146,7 @@ class Models:
         def objective(beta: Floats) -> tuple[Floats, Floats, Floats]:
             eta, shrinkage = beta @ self.basis + self.offset, precision * beta
             cumulant, mean, variance = self.likelihood(eta)
-            value = _dot(totals, eta) - _dot(exposure, cumulant) - _dot(shrinkage, beta) / 2
+            value = _sum(totals * eta - exposure * cumulant) - _sum(shrinkage * beta) / 2
             gradient = (totals - exposure * mean) @ self.basis.mT - shrinkage
             weights = exposure * variance
             if weights.shape[-2] == 1:  # the products pay only where resamples share them

@@ -8,7 +8,7 @@ likelihood is concave in r and c.
 """
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
@@ -32,36 +32,22 @@ SHAPES: dict[str, list[tuple[float, float]]] = {
 _SPREADS = {0.003: 1 / 3, 0.3: 2 / 3}
 _VAGUE = (100, 5)  # the prior standard deviations of r, which a point mass leaves unbounded, and c
 
-# Every model on one scale: its kind, its share of that kind's weight, a, b, and its spread.
-_KINDS, _SHARES, _A, _B, _SPREAD = map(
-    np.array,
-    zip(
-        *(
-            (kind, share / len(pairs), *pair, spread)
-            for kind, pairs in SHAPES.items()
-            for pair in pairs
-            for spread, share in _SPREADS.items()
-        ),
-        strict=True,
-    ),
-)
-# Of the prior of (r0, c0, r1, c1), shaped (models, 4, 4).
-_PRECISION = np.outer([1, 0, -1, 0], [1, 0, -1, 0]) / _SPREAD[:, None, None] ** 2
+_KINDS = [kind for kind, pairs in SHAPES.items() for _ in pairs]
+_FAMILY = LogF(*np.array([pair for pairs in SHAPES.values() for pair in pairs]).T[..., None])
+# (spreads, shapes): each model's share of its kind's prior weight.
+_SHARES = np.outer(list(_SPREADS.values()), [1 / len(SHAPES[kind]) for kind in _KINDS])
+# (spreads, 4, 4): of the prior of (r0, c0, r1, c1).
+_PRECISION = np.array([np.outer([1, 0, -1, 0], [1, 0, -1, 0]) / own**2 for own in _SPREADS])
 _PRECISION += np.diag(np.tile(_VAGUE, 2) ** -2.0)
 _DESIGN, _COUNT = slice(1, 3), slice(3, 4)  # columns of `_ClassLikelihood._weights`
-
-
-@cache
-def _family() -> LogF:
-    return LogF(_A[:, None], _B[:, None])
 
 
 @dataclass(frozen=True, eq=False)
 class _ClassLikelihood:
     """The (..., scales, nodes) marker `u`, and the (..., 2, nodes) `counts` of the classes.
 
-    Coefficients are (..., scales, models, 4), and what they give at the nodes is (..., scales, 2,
-    models, nodes).
+    Coefficients are (..., scales, spreads, shapes, 4), and what they give at the nodes is
+    (..., scales, spreads, 2, shapes, nodes). They may have one entry for both spreads.
     """
 
     u: Floats
@@ -69,20 +55,20 @@ class _ClassLikelihood:
 
     @cached_property
     def design(self) -> Floats:
-        """(..., scales, 1, 2, nodes): u and -1, the derivatives of r u - c."""
-        return np.stack([self.u, np.full_like(self.u, -1)], axis=-2)[..., None, :, :]
+        """(..., scales, 1, 1, 2, nodes): u and -1, the derivatives of r u - c."""
+        return np.stack([self.u, np.full_like(self.u, -1)], axis=-2)[..., None, None, :, :]
 
     @cached_property
     def _weights(self) -> Floats:
-        """(..., scales, 2, nodes, 4): the counts times u^2, u, -1 and 1."""
+        """(..., scales, 1, 2, nodes, 4): the counts times u^2, u, -1 and 1."""
         one = np.ones_like(self.u)
         powers = np.stack([self.u**2, self.u, -one, one], axis=-1)
-        weights: Floats = self.counts[..., None, :, :, None] * powers[..., None, :, :]
+        weights: Floats = self.counts[..., None, None, :, :, None] * powers[..., None, None, :, :]
         return weights
 
     @cached_property
     def _sums(self) -> Floats:
-        """(..., scales, 2, 1, 4): the same over all nodes."""
+        """(..., scales, 1, 2, 1, 4): the same over all nodes."""
         sums: Floats = np.ones((1, self.u.shape[-1])) @ self._weights
         return sums
 
@@ -97,7 +83,7 @@ class _ClassLikelihood:
         a z - (a + b) log(1 + e^z) + log r, and a constant. The first two derivatives of that by z
         are a - (a + b) p and -(a + b) p (1 - p).
         """
-        family, own, weights, sums = _family(), _by_class(beta), self._weights, self._sums
+        family, own, weights, sums = _FAMILY, _by_class(beta), self._weights, self._sums
         a, both, deviation = family.a, family.a + family.b, family.deviation
         rates, sizes = own[..., :1], sums[..., _COUNT]
         of_z = own * deviation - family.mean * [0, 1]  # its coefficients in the design
@@ -109,10 +95,10 @@ class _ClassLikelihood:
         curvature = deviation**2 * both * (variance @ weights)
         curvature[..., :1] += sizes / rates**2
 
-        shrinkage = np.einsum("mij,...mj->...mi", _PRECISION, beta)
+        shrinkage = beta @ _PRECISION
         value = np.where(rates > 0, likelihood, -np.inf).sum(axis=-3)[..., 0]
-        value -= np.einsum("...i,...i", shrinkage, beta) / 2
-        information = np.broadcast_to(_PRECISION, (*beta.shape, 4)).copy()
+        value = value - np.einsum("...i,...i", shrinkage, beta) / 2
+        information = np.broadcast_to(_PRECISION[:, None], (*shrinkage.shape, 4)).copy()
         for code, r in enumerate((0, 2)):
             by_rr, by_u, _, by_cc = np.moveaxis(curvature[..., code, :, :], -1, 0)
             information[..., r, r] += by_rr
@@ -122,7 +108,7 @@ class _ClassLikelihood:
 
 
 def _by_class(beta: Floats) -> Floats:
-    """(..., models, 4) coefficients as (..., 2, models, 2): r and c of each class."""
+    """(..., shapes, 4) coefficients as (..., 2, shapes, 2): r and c of each class."""
     return np.ascontiguousarray(beta.reshape(*beta.shape[:-1], 2, 2).swapaxes(-2, -3))
 
 
@@ -131,10 +117,11 @@ def _log_rates(rates: Floats) -> Floats:
     return logs
 
 
-def _listed(found: Floats, scales: int = -3) -> Floats:
-    """Merge the axis of `scales` and the next, of models, into one of each model on each scale."""
-    found = found.swapaxes(scales, scales + 1)
-    return found.reshape(*found.shape[:scales], -1, *found.shape[found.ndim + scales + 2 :])
+def _listed(found: Floats, further: int = 0) -> Floats:
+    """(..., scales, spreads, shapes) as (..., models), before so many `further` axes."""
+    first = found.ndim - further - 3
+    found = found.swapaxes(first, first + 2)
+    return found.reshape(*found.shape[:first], -1, *found.shape[first + 3 :])
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,12 +145,12 @@ class ClassModels(Members):
     @cached_property
     def _moves(self) -> tuple[Floats, Floats]:
         """How far a further negative row, and a positive one, at each node moves the mode."""
-        slopes = _family().slope(self.classes.standardised(self.beta))
-        scores = slopes[..., None, :] * self.classes.design[:, :, None]
+        slopes = _FAMILY.slope(self.classes.standardised(self.beta))
+        scores = slopes[..., None, :] * self.classes.design[..., None, :, :]
         scores[..., 0, :] += 1 / _by_class(self.beta)[..., :1]
         inverse = whitener(self.information)
-        negative, positive = inverse[..., :2] @ scores[:, 0], inverse[..., 2:] @ scores[:, 1]
-        return _listed(negative, -4), _listed(positive, -4)
+        negative, positive = inverse[..., :2] @ scores[:, :, 0], inverse[..., 2:] @ scores[:, :, 1]
+        return _listed(negative, 2), _listed(positive, 2)
 
     @cached_property
     def spread(self) -> Floats:
@@ -189,22 +176,23 @@ def fit_classes(grid: Grid) -> tuple[ClassModels, Floats]:
     """
     counts, features = class_counts(grid), grid.nodes.shape[:-1]
     u, sizes = _scales(grid, counts), counts.sum(axis=-1)
-    start = np.ones((*u.shape[:-1], len(_KINDS), 4))
-    start[..., 1::2] = (u @ counts.mT / sizes[..., None, :])[..., None, :]
+    start = np.ones((*u.shape[:-1], 1, len(_KINDS), 4))
+    start[..., 1::2] = (u @ counts.mT / sizes[..., None, :])[..., None, None, :]
     beta, _, information = maximise_each(
         lambda some: _ClassLikelihood(u[some], counts[some]).objective, features, start, TOLERANCE
     )
     classes, scales = _ClassLikelihood(u, counts), u.shape[-2]
     t = classes.standardised(beta)
-    logs = _family().log_density(t) + _log_rates(_by_class(beta)[..., :1])
+    logs = _FAMILY.log_density(t) + _log_rates(_by_class(beta)[..., :1])
     prior_log_odds = np.log(sizes[..., 1] / sizes[..., 0])[..., None, None]
-    curves = (_listed(logs[..., 1, :, :] - logs[..., 0, :, :]) + prior_log_odds).clip(-30, 30)
+    curves = (_listed(logs[..., 1, :, :] - logs[..., 0, :, :], 1) + prior_log_odds).clip(-30, 30)
     cumulant, means, _ = binomial(curves)
     labels = curves @ grid.totals[..., None] - cumulant @ grid.exposure[..., None]
     evidence = labels[..., 0] - np.log(sizes.sum(axis=-1, keepdims=True))
-    kinds, shares = tuple(_KINDS.repeat(scales).tolist()), _SHARES.repeat(scales) / scales
+    kinds = tuple(np.repeat(_KINDS, len(_SPREADS) * scales).tolist())
+    shares = _listed(np.broadcast_to(_SHARES / scales, (scales, *_SHARES.shape)))
     members = ClassModels(kinds, shares, evidence, classes, beta, information, curves, means)
-    misfit = _listed(_anderson_darling(counts, _family().distribution(t)), -2)
+    misfit = _listed(_anderson_darling(counts, _FAMILY.distribution(t)))
     return members, misfit + _misfit_of_ties(grid.exposure, grid.tied)
 
 
@@ -225,10 +213,11 @@ def _mid_ranks(counts: Floats) -> tuple[Floats, Floats]:
 
 
 def _anderson_darling(counts: Floats, fitted: Floats) -> Floats:
-    """The sum of the classes' statistics against each fitted F, shaped (..., scales, models)."""
+    """The sum of the classes' statistics against each fitted F: (..., scales, spreads, shapes)."""
     below, variance = _mid_ranks(counts)
-    squares = (fitted - below[..., None, :, None, :]) ** 2
-    statistics: Floats = (squares @ (counts / variance)[..., None, :, :, None]).sum(axis=-3)
+    squares = (fitted - below[..., None, None, :, None, :]) ** 2
+    weights = (counts / variance)[..., None, None, :, :, None]
+    statistics: Floats = (squares @ weights).sum(axis=-3)
     return statistics[..., 0]
 
 
