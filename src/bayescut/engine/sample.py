@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from bayescut.core.blocks import blocks
+from bayescut.core.blocks import blocks, side_by_side
 from bayescut.core.types import Floats, Interval, Ints, Masses
 from bayescut.engine.design import Design
 from bayescut.engine.rules import Rules
@@ -103,11 +103,14 @@ def _merged_ranks(values: Floats, others: Floats) -> Ints:
     A value's place in the merged order, less its place among its own, counts the others below it.
     """
     ranks = np.empty(len(values), np.int64)
-    for part in blocks(len(values), cells_each=4):
+
+    def merge(part: slice) -> None:
         own = values[part]
         start, end = others.searchsorted(own[[0, -1]])
         order = np.concatenate([own, others[start:end]]).argsort(kind="stable")
         ranks[part] = np.flatnonzero(order < len(own)) - np.arange(-start, len(own) - start)
+
+    side_by_side(merge, blocks(len(values)), len(values) + len(others))
     return ranks
 
 
@@ -139,13 +142,16 @@ class Sample:
             order = np.lexsort([values, codes])
             return cls(values[order], bounds, weighting.counts[order])
         ordered = np.empty(len(values))
-        for own, (start, end) in zip(members, pairwise(bounds), strict=True):
-            filled = start
+
+        def sort(code: int) -> None:
+            filled = bounds[code]
             for part in blocks(len(values)):  # so that the rows' indices stay in the cache
-                found = values[part].compress(own[part])
+                found = values[part].compress(members[code][part])
                 ordered[filled : filled + len(found)] = found
                 filled += len(found)
-            ordered[start:end].sort()
+            ordered[bounds[code] : filled].sort()
+
+        side_by_side(sort, range(len(members)), len(values))
         return cls(ordered, bounds)
 
     @classmethod

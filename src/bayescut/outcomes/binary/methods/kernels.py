@@ -10,6 +10,7 @@ import scipy
 from bayescut.core.blocks import IN_CACHE, IN_MEMORY, blocks
 from bayescut.core.types import Floats, Ints, Masses
 from bayescut.engine.rowwise import stacked
+from bayescut.engine.tally import run_starts
 from bayescut.engine.zeros import FeaturePoints, points_at
 
 _POOL_ABOVE = 2048  # rows
@@ -50,7 +51,8 @@ class Kernels:
         low, high = np.rint((centres[[0, -1]] - middle) / width)
         if high - low < len(centres) / 16:
             edges = middle + width * np.arange(low + 0.5, high)
-            starts = np.unique(np.searchsorted(centres, edges).clip(max=len(centres) - 1))
+            starts = np.searchsorted(centres, edges).clip(max=len(centres) - 1)
+            starts = starts[run_starts(starts)]
         else:  # long tails leave most cells empty
             cell = np.rint((centres - middle) / width)
             starts = np.flatnonzero(cell[1:] != cell[:-1]) + 1
