@@ -129,9 +129,13 @@ def tree_rows(quick) -> Iterator[tuple]:
             ticks = (np.linspace(*span, side) for span in edge.window)
             rows = edge.rows_at(np.stack(np.meshgrid(*ticks), axis=-1).reshape(-1, 2))
             grid_time = seconds(partial(trees.predict, rows)) * (SIDE / side) ** 2
-            time = seconds(partial(bc.boundary, trees, points=X))
+            time, drawn = (
+                seconds(partial(bc.boundary, trees, points=X, tolerance=tolerance))
+                for tolerance in (None, 1 / SIDE)
+            )
             vertices = sum(len(curve.points) for curve in edge.curves)
-            yield name, kind.__name__, vertices, edge.complete, time, grid_time / time
+            faster = grid_time / time, grid_time / drawn
+            yield name, kind.__name__, vertices, edge.complete, time, *faster
 
 
 def counted(classifier, tolerance):
@@ -211,7 +215,7 @@ def run(quick: bool) -> None:
     print_table(f"The boundary of {name}", header, mixture_rows(model))
     header = ("", "tolerance", "points", "times fewer", "misplaced", "by the grid", "times faster")
     print_table("Black boxes beside a grid of 1,000", header, black_box_rows(classifiers, quick))
-    header = ("", "", "vertices", "exact", "seconds", "times faster")
+    header = ("", "", "vertices", "exact", "seconds", "times faster", "at tolerance 1e-3")
     print_table("Trees beside a grid of 1,000", header, tree_rows(quick))
     header = ("", "value", "error", "summed on a grid", "seconds", "times faster")
     print_table(f"Risk under {name}", header, risk_rows(model, classifiers, quick))

@@ -4,17 +4,20 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import ndtr
+from sklearn.base import clone
 from sklearn.ensemble import (
     ExtraTreesClassifier,
     GradientBoostingClassifier,
     HistGradientBoostingClassifier,
     RandomForestClassifier,
 )
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import bayescut as bc
+from bayescut.boundaries.tracing import trees as reading
 
 WINDOW = ((-3, 4), (-2, 3))
 ENSEMBLES = [
@@ -139,6 +142,71 @@ def test_a_coarse_tolerance_is_kept_but_is_not_exact(geometry):
     edge = bc.boundary(forest, WINDOW, tolerance=0.1)
     assert not edge.complete
     assert geometry.strays(edge, forest.predict, most=100) == 0
+    centres = (np.mgrid[:10, :10].reshape(2, -1).T + 0.5) / 10 * [7, 5] + [-3, -2]
+    assert edge.shares["blue"] == pytest.approx((forest.predict(centres) == "blue").mean())
+    assert bc.boundary(forest, WINDOW, tolerance=0.01).complete  # it has fewer cuts than that
+
+
+def replaced_predict(X, y):
+    forest = clone(ENSEMBLES[1]).fit(X, y)
+    forest.predict = lambda X: forest.classes_[1 * (forest.predict_proba(X)[:, 1] > 0.2)]
+    return forest
+
+
+def reversed_scale(X, y):
+    model = make_pipeline(StandardScaler(), clone(ENSEMBLES[1])).fit(X, y)
+    model[0].scale_[0] *= -1
+    return model
+
+
+def forgotten_init(X, y):
+    model = clone(ENSEMBLES[3]).set_params(init=LogisticRegression())
+    return model.fit(X, y).set_params(init=None)
+
+
+@pytest.mark.parametrize("make", [replaced_predict, reversed_scale, forgotten_init])
+def test_trees_that_do_not_give_the_prediction_are_not_believed(make, geometry):
+    model = make(*rows())
+    edge = bc.boundary(model, WINDOW, tolerance=1e-3)
+    points = np.random.default_rng(0).uniform(*np.transpose(WINDOW), (2000, 2))
+    assert not edge.complete
+    assert geometry.misplaced(edge, model.predict, points) < 10
+
+
+@pytest.mark.parametrize("change", ["renamed", "negated"])
+def test_boosting_that_is_stored_otherwise_is_probed(change, monkeypatch):
+    model, read = ENSEMBLES[4].fit(*rows()), reading._read_binned
+    exact = bc.boundary(model, WINDOW)
+    stored = {
+        "renamed": lambda nodes, column: read(nodes[["value", "is_leaf"]], column),
+        "negated": lambda nodes, column: read(nodes, -column),
+    }
+    monkeypatch.setattr(reading, "_read_binned", stored[change])
+    edge = bc.boundary(model, WINDOW, tolerance=1e-3)
+    assert not edge.complete
+    assert edge.shares == pytest.approx(exact.shares, abs=2e-3)
+
+
+@pytest.mark.parametrize("model", [*ENSEMBLES[:3], ENSEMBLES[4]], ids=type)
+def test_weights_and_missing_values(model, geometry):
+    (X, y), random = rows(3), np.random.default_rng(0)
+    X = np.where(random.random(X.shape) < 0.3, np.nan, X)
+    model.fit(X, y, sample_weight=random.exponential(size=len(y)))
+    check_every_box(bc.boundary(model, WINDOW), model, model.predict, geometry)
+
+
+@pytest.mark.parametrize("options", [{"loss": "exponential"}, {"init": "zero"}])
+def test_boosting_from_a_warm_start(options, geometry):
+    model = clone(ENSEMBLES[3]).set_params(warm_start=True, **options).fit(*rows())
+    model.set_params(n_estimators=9, learning_rate=0.2).fit(*rows())
+    check_every_box(bc.boundary(model, WINDOW), model, model.predict, geometry)
+
+
+def test_on_one_feature_no_cut_is_missed():
+    """Between the points of a scan of so wide a window, a whole class lies hidden."""
+    x, y = np.arange(60.0)[:, None] + 1000, np.arange(60) // 20 == 1
+    model = HistGradientBoostingClassifier(max_iter=3, learning_rate=1).fit(x, y)
+    assert bc.boundary(model, (-1e7, 1e7)).cuts == pytest.approx([1019.5, 1039.5])
 
 
 def test_categories_are_not_read_as_thresholds():

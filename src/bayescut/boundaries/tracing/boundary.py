@@ -50,7 +50,7 @@ def boundary(
 
     Under a Gaussian mixture, the curve between classes a and b is where prior_a f_a(x) =
     prior_b f_b(x), and bounds on the densities prove that no region is missed. The boundary of
-    scikit-learn's trees, forests and gradient boosting is read exactly from their thresholds.
+    scikit-learn's tree, forest and boosting classifiers is read exactly from their thresholds.
     Any other is sought from about 22,000 evenly spread points and from the training points.
 
     Parameters

@@ -5,6 +5,9 @@ vote there lies between the least and the greatest vote of the leaves under that
 of those bounds leave only one class able to win, or if no split crosses the box, its class is
 constant. Otherwise it is cut in two along one of those splits. Where the votes do not name the
 class, as in a tie, it is the classifier's own prediction at the centre of the box.
+
+The classifier is also asked at a sample of spots. If one answer differs from its box's class, as
+when `predict` has been replaced, the trees do not describe it and the boxes are not used.
 """
 
 from collections.abc import Callable, Iterator
@@ -19,7 +22,8 @@ from bayescut.core.blocks import IN_CACHE
 from bayescut.core.types import Bools, Floats, Ints
 
 _ROUNDING = 1e-9  # of the greatest sum of votes: a smaller lead could be a tie
-_EXACT = 1e-5  # at this tolerance so few boxes are smaller that it saves nothing to stop
+_EXACT = 1e-5  # so fine a lattice would merge too few cuts to save any work
+_CHECKS = 1024
 _UNKNOWN = -1
 
 
@@ -46,19 +50,22 @@ class _Boxes(NamedTuple):
 class _Splitter:
     """Trees on the unit square. Each node cuts its `axis`, 0 or 1, at `cut`."""
 
-    def __init__(self, trees: Trees, corners: Floats, free: Ints) -> None:
-        low, high = trees.scale(corners)
+    def __init__(self, trees: Trees, corners: Floats, free: Ints, tolerance: float) -> None:
         self.trees, self.is_leaf = trees, trees.left < 0
-        self.axis = (trees.feature == free[1]).astype(np.int64)
-        self.cut = (trees.edges() - low[free][self.axis]) / (high - low)[free][self.axis]
-        # A split on a feature that is held sends the whole square one way.
-        held = np.flatnonzero(~np.isin(trees.feature, free))
-        goes_left = low.astype(trees.precision)[trees.feature[held]] <= trees.threshold[held]
-        self.cut[held] = np.where(goes_left, np.inf, -np.inf)
+        self.axis, self.cut = (trees.feature == free[1]).astype(np.int64), trees.cuts(corners)
         self.cut[self.is_leaf] = np.nan  # no comparison holds, so a descent stops here
+        self.moved = np.array([self._coarsen(axis, tolerance) for axis in (0, 1)])
         votes = np.zeros((2, len(self.cut))) if trees.votes is None else trees.votes
         self.least, self.greatest = self._extremes(votes)
         self.slack = _ROUNDING * len(trees.roots) * np.abs(votes).max()
+
+    def _coarsen(self, axis: int, tolerance: float) -> float:
+        """Round an axis's cuts to a lattice, if they outnumber its lines. Returns by how much."""
+        own, lines = (self.axis == axis) & (self.cut > 0) & (self.cut < 1), np.ceil(1 / tolerance)
+        if tolerance <= _EXACT or len(np.unique(self.cut[own])) <= lines:
+            return 0.0
+        self.cut[own] = np.round(self.cut[own] * lines) / lines
+        return float(0.5 / lines)
 
     def _extremes(self, votes: Floats) -> tuple[Floats, Floats]:
         """The least and greatest votes of the leaves under each node that the square can reach."""
@@ -76,7 +83,7 @@ class _Splitter:
 
     def whole(self) -> _Boxes:
         """The unit square, with every tree open at its root."""
-        roots, settled = self.trees.roots, np.zeros((len(self.least), 1))
+        roots, settled = self.trees.roots, np.full(len(self.least), self.trees.start)[:, None]
         return _Boxes(np.zeros((1, 2)), np.ones((1, 2)), settled, np.zeros_like(roots), roots)
 
     def descend(self, batch: _Boxes) -> _Boxes:
@@ -123,20 +130,29 @@ def _added(totals: Floats, votes: Floats, box: Ints, node: Ints) -> Floats:
     return totals + [np.bincount(box, own[node], totals.shape[1]) for own in votes]
 
 
-def _boxes(splitter: _Splitter, smallest: float) -> Iterator[tuple[Floats, Floats, Ints, Bools]]:
-    """Boxes that tile the square: their corners, their winners, and which are proved constant."""
+def _boxes(splitter: _Splitter) -> Iterator[tuple[Floats, Floats, Ints]]:
+    """Boxes of one class each that tile the square: their corners, and their winners."""
     waiting = [splitter.whole()]
     while waiting:
         batch = splitter.descend(waiting.pop())
         winners = splitter.winners(batch)
-        is_constant = (winners != _UNKNOWN) | (np.bincount(batch.box, None, len(winners)) == 0)
-        is_done = is_constant | (np.maximum(*(batch.high - batch.low).T) <= smallest)
-        yield batch.low[is_done], batch.high[is_done], winners[is_done], is_constant[is_done]
+        is_done = (winners != _UNKNOWN) | (np.bincount(batch.box, None, len(winners)) == 0)
+        yield batch.low[is_done], batch.high[is_done], winners[is_done]
         # A large batch goes on in two parts, which bounds the memory.
         parts = 1 + (len(batch.node) > IN_CACHE)
         for part in range(parts):
             if (kept := ~is_done & (np.arange(len(is_done)) % parts == part)).any():
                 waiting.append(splitter.halves(batch.only(kept)))
+
+
+def _checks(low: Floats, high: Floats, moved: Floats) -> tuple[Ints, Spots]:
+    """Boxes drawn by area and by number, and a spot in each that is `moved` or more inside it."""
+    random, sides = np.random.default_rng(0), high - low
+    areas = sides.prod(axis=1)
+    by_area = random.choice(len(low), _CHECKS, p=areas / areas.sum())
+    boxes = np.append(by_area, random.choice(len(low), min(_CHECKS, len(low)), replace=False))
+    shares = random.random((len(boxes), 2))
+    return boxes, as_spots(low[boxes] + moved + shares * (sides[boxes] - 2 * moved))
 
 
 def trace_trees(
@@ -146,19 +162,26 @@ def trace_trees(
     free: Ints,
     tolerance: float,
     most: int,
-) -> tuple[list[Arc], bool]:
-    """The arcs between the trees' classes, and whether they are exact.
+) -> tuple[list[Arc], bool] | None:
+    """The arcs between the trees' classes and whether they are exact, or None to probe instead.
 
     `corners` are the rows at the lower left and upper right of the window, which differ in the two
-    features `free`. At a coarse `tolerance`, a box that is no larger is not cut further, and the
-    arcs may then not be exact. There may be `most` boxes.
+    features `free`. At a coarse `tolerance` the arcs may not be exact. There may be `most` boxes.
     """
-    found, count, smallest = [], 0, tolerance if tolerance > _EXACT else 0
-    for boxes in _boxes(_Splitter(trees, corners, free), smallest):
+    splitter, found, count = _Splitter(trees, corners, free, tolerance), [], 0
+    # Without votes every box is asked about, so where they are many, probing asks less.
+    if trees.votes is None and splitter.moved.any():
+        return None
+    for boxes in _boxes(splitter):
         found.append(boxes)
         if (count := count + len(boxes[0])) > most:
+            if trees.votes is None:
+                return None
             raise TooIntricateError(TOO_INTRICATE)
-    lows, highs, classes, is_constant = map(np.concatenate, zip(*found, strict=True))
-    low, high, asked = as_spots(lows), as_spots(highs), classes == _UNKNOWN
-    classes[asked] = decide((low + high)[asked] / 2)
-    return arcs_of_boxes(low, high, classes), bool(is_constant.all())
+    low, high, classes = map(np.concatenate, zip(*found, strict=True))
+    asked, (checked, spots) = classes == _UNKNOWN, _checks(low, high, splitter.moved)
+    calls = decide(np.append(spots, as_spots(low[asked] + high[asked]) / 2))
+    classes[asked] = calls[len(spots) :]
+    if (classes[checked] != calls[: len(spots)]).any():
+        return None
+    return arcs_of_boxes(as_spots(low), as_spots(high), classes), not splitter.moved.any()

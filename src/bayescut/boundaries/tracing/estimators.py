@@ -1,6 +1,7 @@
 """Reading a fitted scikit-learn estimator's kind, classes, training points and trees."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
@@ -89,13 +90,20 @@ def asking(estimator: Any, method: str) -> Callable[[Floats], Any] | None:
 
 def trees_of(estimator: Any) -> Trees | None:
     """The trees of a tree, a forest or gradient boosting, behind any scalers."""
+    # Another scikit-learn may store them otherwise. They are then traced through `predict` alone.
+    with suppress(AttributeError, LookupError, TypeError, ValueError):
+        return _read_trees(estimator)
+    return None
+
+
+def _read_trees(estimator: Any) -> Trees | None:
     last, scale = _behind_scalers(estimator)
     if _is_a(last, "DecisionTreeClassifier", "ExtraTreeClassifier"):
         return of_forest([last], scale)
     if _is_a(last, "RandomForestClassifier", "ExtraTreesClassifier"):
         return of_forest(last.estimators_, scale)
     # A model to start from, or a categorical feature, is not a split at a threshold.
-    if (_is_a(last, "GradientBoostingClassifier") and last.init is None) or (
+    if (_is_a(last, "GradientBoostingClassifier") and last.init in (None, "zero")) or (
         _is_a(last, "HistGradientBoostingClassifier") and last.is_categorical_ is None
     ):
         score: Any = asking(estimator, "decision_function")

@@ -179,6 +179,7 @@ def line_boundary(
     nodes = np.empty(0) if truth is None else truth.scan(_REACH, _NODES)
     if not is_discrete:
         marks = [own[:, 0] for own in (given, classifier.landmarks) if own is not None]
+        marks += [classifier.trees.between_cuts(low, high)] if classifier.trees else []
         nodes = np.unique(np.concatenate([nodes, np.linspace(low, high, _NODES), *marks]))
     if not (truth and whole_line):
         nodes = nodes[(low <= nodes) & (nodes <= high)]

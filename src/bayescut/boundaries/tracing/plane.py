@@ -93,8 +93,9 @@ def trace(
 
     if (trees := classifier.trees) and not plane.basis[1, 0]:  # their splits follow the axes
         corners, free = plane.points(np.array([0, 1 + 1j])), plane.order[-2:]
-        arcs, exact = trace_trees(trees, decide, corners, free, tolerance, effort.squares)
-        return Trace(arcs, plane.resolution if exact else tolerance, complete=exact, smooth=False)
+        if found := trace_trees(trees, decide, corners, free, tolerance, effort.squares):
+            arcs, exact = found
+            return Trace(arcs, plane.resolution if exact else tolerance, exact, smooth=False)
     cells = classifier.cells
     prober = Prober(
         decide,

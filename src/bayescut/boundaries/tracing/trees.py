@@ -15,8 +15,8 @@ class Trees:
 
     A row goes left at a node if its `feature`, once the row has been through `scale` and rounded
     to `precision`, is at most the `threshold`. `votes` is (classes, nodes): the predicted class is
-    the one whose votes, summed over the leaves that a row reaches, are the most. It is None where
-    the prediction is some other function of those leaves.
+    the one whose votes, summed over the leaves that a row reaches and added to its `start`, are
+    the most. It is None where the prediction is some other function of those leaves.
     """
 
     roots: Ints
@@ -27,13 +27,14 @@ class Trees:
     votes: Floats | None
     precision: type[np.floating[Any]]
     scale: Callable[[Floats], Floats] = np.asarray
+    start: Floats | float = 0.0
     are_probabilities: bool = False  # the votes add up to a multiple of the classes' probabilities
 
     def with_costs(self, costs: Floats | None) -> "Trees":
         """The trees of the rule of least expected cost, or with None, of any other rule."""
         if costs is None or self.votes is None or not self.are_probabilities:
-            return replace(self, votes=None)
-        return replace(self, votes=-costs.T @ self.votes, are_probabilities=False)
+            return replace(self, votes=None, start=0.0)
+        return replace(self, votes=-costs.T @ self.votes, start=0.0, are_probabilities=False)
 
     def leaves(self, row: Floats) -> Ints:
         """The leaf of each tree that one row reaches."""
@@ -43,7 +44,22 @@ class Trees:
             nodes[is_inner] = np.where(goes_left, self.left[inner], self.right[inner])
         return nodes
 
-    def edges(self) -> Floats:
+    def cuts(self, corners: Floats) -> Floats:
+        """Where each node splits its feature, as a proportion of the way between two rows.
+
+        A split that sends all the rows between them left is at inf, and right at -inf.
+        """
+        low, high = self.scale(corners)[:, self.feature]
+        cuts = np.where(low.astype(self.precision) <= self.threshold, np.inf, -np.inf)
+        return np.asarray(np.divide(self._edges() - low, high - low, out=cuts, where=high > low))
+
+    def between_cuts(self, low: float, high: float) -> Floats:
+        """On one feature, a value in each interval from `low` to `high` that no split crosses."""
+        cuts = self.cuts(np.array([[low], [high]]))[self.left >= 0]
+        ends = np.union1d(cuts.clip(0, 1), [0, 1])
+        return np.asarray(low + (high - low) * (ends[1:] + ends[:-1]) / 2)
+
+    def _edges(self) -> Floats:
         """Where each node's split lies before rounding: midway between two rounded values."""
         below = self.threshold.astype(self.precision)
         below = np.where(below > self.threshold, np.nextafter(below, -np.inf), below)
@@ -62,8 +78,12 @@ class _Tree(NamedTuple):
 
 def of_forest(members: list[Any], scale: Callable[[Floats], Floats]) -> Trees:
     """Classification trees, each of which votes with the class proportions in its leaf."""
-    trees = [_read(member.tree_, member.tree_.value[:, 0].T) for member in members]
-    return replace(_joined(trees, np.float32, scale), are_probabilities=True)
+    read = [_read(member.tree_, member.tree_.value[:, 0].T) for member in members]
+    trees = replace(_joined(read, np.float32, scale), are_probabilities=True)
+    if (votes := trees.votes) is None or (votes[:, trees.left < 0] % 1).any():
+        return trees
+    # Whole votes add up with no rounding, so a tie is exact. It goes to the earlier class.
+    return replace(trees, start=-np.arange(len(votes)) / len(votes))
 
 
 def of_boosting(
@@ -93,8 +113,7 @@ def of_boosting(
     row, votes = np.zeros(model.n_features_in_), trees.votes
     assert votes is not None
     start = score(row[None]).ravel() @ own[:, :, 0] - votes[:, trees.leaves(row)].sum(axis=1)
-    votes[:, : len(read[0].left)] += start[:, None]
-    return trees
+    return replace(trees, start=start)
 
 
 def _read(tree: Any, votes: Floats) -> _Tree:
