@@ -1,9 +1,9 @@
 """Whether a marker, or one stated rule, tells anything about the outcome."""
 
+import math
 from typing import Any
 
 import numpy as np
-import scipy
 
 from bayescut.core.summary import Statement
 from bayescut.core.types import Bools, Direction, Floats, Ints
@@ -18,6 +18,7 @@ from bayescut.rules.rule import Rule
 
 # Where the data choose between one cut and two, the test of two gets this share of the level.
 _SECOND_CUT_SHARE = 0.1
+_EQUALLY_LIKELY = 1e-11  # the relative difference that rounding can make between two chances
 
 
 def marker_significance(study: Study, goal: Goal, confidence_level: float) -> Significance:
@@ -58,13 +59,32 @@ def rule_significance(rule: Rule, study: Study, confidence_level: float) -> Sign
     """The test of a rule that these rows did not choose."""
     sample = study.sample
     if sample.is_simple:
-        cells, name = Confusion.of(rule, sample), "Fisher's exact test"
-        p = float(scipy.stats.fisher_exact([[cells.tp, cells.fn], [cells.fp, cells.tn]]).pvalue)
+        name, p = "Fisher's exact test", fisher_p_value(Confusion.of(rule, sample))
     else:
         name = f"a score test that allows for {allowances(sample)}"
         p = _score_test(sample, rule.is_positive(sample.values), "auto")
     text = f"Association between the rule's call and the outcome was tested by {name}."
     return _record(p, confidence_level, "the rule", name, text)
+
+
+def fisher_p_value(cells: Confusion) -> float:
+    """The chance, given its margins, of a table that is no likelier than this one.
+
+    It is `scipy.stats.fisher_exact`, whose import would take longer than the whole analysis.
+    """
+    ill, well, called = cells.tp + cells.fn, cells.fp + cells.tn, cells.tp + cells.fp
+    lowest, highest = max(called - well, 0), min(called, ill)
+    mode = (called + 1) * (ill + 1) // (ill + well + 2)
+    # By Hoeffding's bound, the chance of a count further from the mode is too small for a float.
+    reach = 20 * math.isqrt(highest - lowest) + 20
+    counts = np.arange(max(mode - reach, lowest), min(mode + reach, highest) + 1, dtype=float)
+    # The hypergeometric chance of k + 1 true positives over that of k; products start at the mode.
+    k = counts[:-1]
+    steps = (ill - k) * (called - k) / ((k + 1) * (well - called + k + 1))
+    down, up = np.cumprod(1 / steps[k < mode][::-1]), np.cumprod(steps[k >= mode])
+    chances = np.concatenate([down[::-1], [1], up])
+    observed = chances[counts == cells.tp].sum()
+    return float(chances[chances <= observed * (1 + _EQUALLY_LIKELY)].sum() / chances.sum())
 
 
 def allowances(sample: Sample) -> str:
