@@ -176,3 +176,11 @@ def test_a_stated_rules_calibration_says_that_its_curve_is_new():
     x, y = binormal(200)
     assert "fitted anew" in bc.assess(0.5, x, y).calibration().summary().headline
     assert "fitted anew" not in bc.cutpoint(x, y, n_resamples=0).calibration().summary().headline
+
+
+def test_folds_fitted_together_have_the_curves_that_each_has_alone(monkeypatch):
+    x, ill = binormal(80)
+    together = bc.cutpoint(x.round(1), ill, n_resamples=0).held_out.log_ratios
+    monkeypatch.delattr(type(METHODS["auto"]), "log_ratios")
+    alone = bc.cutpoint(x.round(1), ill, n_resamples=0).held_out.log_ratios
+    assert together == pytest.approx(alone, abs=1e-8)

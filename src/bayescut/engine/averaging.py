@@ -264,6 +264,12 @@ class Average:
         mean: Floats = np.sum(parts, axis=0)
         return mean
 
+    def trimmed(self) -> "Average":
+        """Without the models of negligible weight, as when it is `refitted`."""
+        logs = [np.where(own > np.log(_NEGLIGIBLE), own, -np.inf) for own in self.log_weights]
+        total = np.logaddexp.reduce(np.concatenate(logs, axis=-1), axis=-1, keepdims=True)
+        return replace(self, log_weights=[own - total for own in logs])
+
     def weight_by_kind(self) -> dict[str, float]:
         found = dict.fromkeys(self.prior.weights, 0.0)
         for own, logs in zip(self.groups, self.log_weights, strict=True):

@@ -71,13 +71,12 @@ class HeldOut:
         """Folds are stratified by class, and keep clusters whole."""
         tally, count = sample.tally.coarsened(_CELLS), min(_FOLDS, *sample.unweighted.sizes)
         folds, codes, cells, masses = _entries(sample, tally, count, seed)
-        log_ratios = np.zeros(len(codes))
-        for fold in np.unique(folds):
-            held = folds == fold
-            places = (codes * len(tally.values) + cells)[~held]
-            kept = np.bincount(places, masses[~held], tally.masses.size).reshape(2, -1)
-            log_ratios[held] = _fitted(method, tally, kept.astype(tally.masses.dtype))[cells[held]]
-        return cls(sample, len(np.unique(folds)), codes, cells, masses, log_ratios)
+        numbers, folds = np.unique(folds, return_inverse=True)
+        places, kept = codes * len(tally.values) + cells, []
+        for others in (folds != fold for fold in range(len(numbers))):
+            kept.append(np.bincount(places[others], masses[others], tally.masses.size))
+        fitted = _fitted(method, tally, np.reshape(kept, (len(numbers), 2, -1)))
+        return cls(sample, len(numbers), codes, cells, masses, fitted[folds, cells])
 
     def log_odds(self, prevalence: float) -> Floats:
         log_odds: Floats = self.log_ratios + scipy.special.logit(prevalence)
@@ -138,12 +137,15 @@ def _dealt(rows: Ints, count: int, rng: np.random.Generator) -> Ints:
 
 
 def _fitted(method: CurveMethod, tally: Tally, masses: Floats) -> Floats:
-    """The log ratio at a tally's values, fitted to some of its masses. It is 0 where unknown."""
-    held = masses.any(axis=0)
-    if held.sum() < 2 or not masses.any(axis=1).all():
-        return np.zeros(len(tally.values))
-    rows = Tally(tally.values[held], masses[:, held])
-    with np.errstate(all="ignore"):  # a class may have no spread without the fold
-        log_ratios = method.fitter(rows)(rows.as_batch()).log_ratio(tally.values)[0]
+    """The log ratio at a tally's values by a fit to each of some (fits, 2, values) masses.
+
+    It is 0 where unknown.
+    """
+    masses = masses.astype(tally.masses.dtype)
+    held, log_ratios = masses.any(axis=1), np.zeros((len(masses), len(tally.values)))
+    can_fit = np.flatnonzero((held.sum(axis=1) > 1) & masses.any(axis=2).all(axis=1))
+    if tallies := [Tally(tally.values[held[at]], masses[at][:, held[at]]) for at in can_fit]:
+        with np.errstate(all="ignore"):  # a class may have no spread without the fold
+            log_ratios[can_fit] = method.log_ratios(tallies, tally.values)
     finite: Floats = np.nan_to_num(log_ratios.clip(-_SURE, _SURE))
     return finite

@@ -119,6 +119,10 @@ class CurveMethod(Method):
         """The fit to the sample itself: a batch of one."""
         return self.fitter(sample.tally)(sample.tally.as_batch())
 
+    def log_ratios(self, tallies: Sequence[Tally], x: Floats) -> Floats:
+        """log(f1 / f0) by a fit to each tally alone, shaped (tallies, len(x))."""
+        return np.concatenate([self.fitter(own)(own.as_batch()).log_ratio(x) for own in tallies])
+
     def estimate(self, sample: Sample, goal: Goal, rng: int) -> Estimate:
         return self.decide(self.fit(sample), sample, goal)
 

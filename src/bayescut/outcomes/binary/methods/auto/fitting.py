@@ -40,6 +40,11 @@ def _average(grid: Grid) -> Average:
     return Average.of(groups, grid, binomial, PRIOR)
 
 
+def _near(shares: Floats, mean: Floats) -> Floats:
+    """A step of the first order can overshoot 0 or 1, which the log odds never would."""
+    return shares.clip(mean / 50, 1 - (1 - mean) / 50)
+
+
 @dataclass(frozen=True, eq=False)
 class AveragedEach(Posterior):
     """The fits to several features: a row of `grid` and of `log_odds` for each in the `stack`."""
@@ -47,11 +52,14 @@ class AveragedEach(Posterior):
     stack: Stack = field(kw_only=True)
 
     @classmethod
-    def of(cls, stack: Stack) -> "AveragedEach":
+    def of(cls, stack: Stack, as_refitted: bool = False) -> "AveragedEach":
+        """`as_refitted` gives the curves that `Averaged.refitted` has for the rows themselves."""
         grid = grid_of(stack)
         means, places = np.empty_like(grid.nodes), np.arange(grid.nodes.shape[1])
         for which, own in grid.alike(_AT_A_TIME):
-            means[which] = _average(own).mean.take(places, axis=1, mode="clip")
+            average = _average(own)
+            mean = _near(average.trimmed().mean, average.mean) if as_refitted else average.mean
+            means[which] = mean.take(places, axis=1, mode="clip")
         return cls(stack.ranked, grid.nodes, finite_logit(means), stack=stack)
 
     def of_features(self, which: Ints) -> "AveragedEach":
@@ -90,11 +98,7 @@ class Averaged(Posterior):
         tally = batch.tally
         negatives, positives = binned(batch.masses - tally.masses[:, None], tally.values, self.grid)
         shares = self.average.refitted(positives, negatives + positives)
-        # A step of the first order can overshoot 0 or 1, which the log odds never would.
-        mean = self.average.mean
-        return Posterior(
-            batch, self.grid, finite_logit(shares.clip(mean / 50, 1 - (1 - mean) / 50))
-        )
+        return Posterior(batch, self.grid, finite_logit(_near(shares, self.average.mean)))
 
     def drawn(self, count: int, prevalence_counts: bool, rng: np.random.Generator) -> Floats:
         """Log odds from the posterior, shaped (count, nodes).

@@ -64,6 +64,9 @@ class Auto(JointMethod):
     def fit(self, sample: Sample) -> Fit:
         return Averaged.of(sample.tally)
 
+    def log_ratios(self, tallies: Sequence[Tally], x: Floats) -> Floats:
+        return AveragedEach.of(Stack.of(tallies), as_refitted=True).log_ratio(x)
+
     def fit_each(self, samples: Sequence[Sample], groups: Iterable[list[int]]) -> Iterator[Fit]:
         fit = AveragedEach.of(Stack.of([sample.tally for sample in samples]))
         return (fit.of_features(np.array(group)) for group in groups)
