@@ -30,7 +30,8 @@ def distinct(column: Column) -> tuple[Codes, list[Any]]:
             codes += 1
     except TypeError as error:
         raise InputError(f"{column.name!r} must hold one label in each row ({error}).") from error
-    return codes, [as_python(cell) for cell in found]
+    # Identifiers may number a million, and most need no conversion.
+    return codes, [cell if type(cell) in (int, str) else as_python(cell) for cell in found]
 
 
 def texts(column: Column) -> list[str]:
@@ -62,7 +63,9 @@ def _of_pair(cells: NDArray[Any]) -> tuple[Codes, list[Any]] | None:
 def _of_array(cells: NDArray[Any]) -> tuple[Codes, list[Any]]:
     if cells.dtype.kind in "iufMm":
         found = np.unique(cells)
-        return found.searchsorted(cells), list(found)
+        return found.searchsorted(cells), found.tolist() if found.dtype.kind in "iu" else list(
+            found
+        )
     items = cells.tolist()
     index = {cell: code for code, cell in enumerate(dict.fromkeys(items))}
     return np.fromiter(map(index.__getitem__, items), np.intp, len(items)), list(index)
