@@ -16,7 +16,7 @@ from bayescut.analyses.scored.options import GroupOptions
 from bayescut.analyses.scored.result import ScoredResult, calls_of_rows
 from bayescut.analyses.scored.search import ScoredSearch
 from bayescut.analyses.settings import Settings
-from bayescut.core.types import Direction, Floats
+from bayescut.core.types import Direction, Floats, Ints
 from bayescut.display.text.screen_terms import ScreenTerms
 from bayescut.engine.feature import SortedFeature
 from bayescut.engine.records import Metric
@@ -109,6 +109,16 @@ class Screenable(ABC):
         """Each feature's best gap on the observed scores."""
         picks = best_gap(chunk.statistics(chunk.scores.of_search), direction)
         return replace(picks, low_is_positive=picks.low_is_positive & (picks.index[:, 0] != NO_CUT))
+
+    def estimate_each(
+        self, ordered: Floats, order: Ints, responses: Any, direction: Direction
+    ) -> Rules | None:
+        """The rules of the method "empirical" for many features, or None to `estimate` each alone.
+
+        The rows are independent and of equal weight. `ordered` has each feature's finite values in
+        ascending order, and then its missing ones. Every rule has all its cuts.
+        """
+        return None
 
     def statistic(self, scanned: Picks, tested: Floats) -> Floats:
         """The statistic that the table shows: by default, that of the test."""

@@ -29,6 +29,18 @@ class Stack:
         lengths = np.array([len(own) for own in values])
         return cls(stacked(values, repeat_last=True), stacked(masses), lengths)
 
+    @classmethod
+    def of_sorted(cls, values: Floats, codes: Ints, classes: int) -> "Stack":
+        """Count (features, rows) ascending values by their class `codes`. Missing ones are last."""
+        features, rows = values.shape
+        is_present, cells = ~np.isnan(values), np.zeros(values.shape, np.int64)
+        np.cumsum(values[:, 1:] > values[:, :-1], axis=1, out=cells[:, 1:])
+        places = (cells + rows * np.arange(features)[:, None])[is_present]
+        masses = np.bincount(places + codes[is_present] * values.size, None, classes * values.size)
+        distinct = np.repeat(np.nanmax(values, axis=1), rows)
+        distinct[places] = values[is_present]
+        return cls(distinct.reshape(-1, rows), masses.reshape(classes, -1, rows), cells[:, -1] + 1)
+
     def of_features(self, which: Ints) -> "Stack":
         return Stack(self.values[which], self.masses[:, which], self.lengths[which])
 

@@ -37,10 +37,11 @@ class OrderedOptions:
 
     def losses(self, study: OrderedStudy, direction: Direction) -> Losses:
         count = len(study.classes)
-        shares = study.sample.class_shares if self.has_costs else np.full(count, 1 / count)
+        balanced = Losses.balanced(count, direction)
+        shares = study.sample.class_shares if self.has_costs else balanced.prevalences
         if self.prevalences is not None:
             shares = _prevalences(self.prevalences, count)
-        costs = 1 - np.eye(count) if self.costs is None else _costs(self.costs, study.names)
+        costs = balanced.costs if self.costs is None else _costs(self.costs, study.names)
         return Losses(shares, costs, direction, study.open_ends, study.tends_to_fall)
 
 

@@ -1,6 +1,7 @@
 """What a screen needs of ordered classes. A row's score is the place of its class in the order."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,17 +11,19 @@ from bayescut.analyses.ordered.result import OrderedCuts
 from bayescut.analyses.screenable import PanelCurve, Screenable, slice_means
 from bayescut.analyses.settings import Settings
 from bayescut.core.summary import Statement
-from bayescut.core.types import Floats
+from bayescut.core.types import Direction, Floats, Ints
 from bayescut.display.text.screen_terms import ScreenTerms
 from bayescut.display.text.wording import figure
 from bayescut.engine.records import Metric
 from bayescut.engine.rules import Rules
 from bayescut.engine.scored.study import RowScorer
+from bayescut.engine.stack import Stack
 from bayescut.io.ordered import Stages
 from bayescut.io.records import Feature
 from bayescut.outcomes.ordered.methods import ORDERED_METHODS
 from bayescut.outcomes.ordered.performance import CallRates
-from bayescut.outcomes.ordered.study import OrderedStudy
+from bayescut.outcomes.ordered.search import Losses, observed_each
+from bayescut.outcomes.ordered.study import OrderedStudy, trend
 from bayescut.rules.rule import Rule
 
 
@@ -52,6 +55,20 @@ class ScreenedStages(Screenable):
     def estimate(self, study: OrderedStudy, settings: Settings, min_share: float) -> Rules:
         losses = OrderedOptions().losses(study, settings.direction)
         return search_of(study, losses, settings.method.name).estimate
+
+    def estimate_each(
+        self, ordered: Floats, order: Ints, responses: Stages, direction: Direction
+    ) -> Rules:
+        count = len(responses.names)
+        stack = Stack.of_sorted(ordered, responses.codes.astype(np.int64)[order], count)
+        falls = np.array([trend(stack.masses[:, at, :n]) < 0 for at, n in enumerate(stack.lengths)])
+        rules = Rules(np.empty((len(order), count - 1)), np.empty(len(order), bool))
+        for tendency in np.unique(falls).tolist():
+            alike = np.flatnonzero(falls == tendency)
+            losses = replace(Losses.balanced(count, direction), tends_to_fall=tendency)
+            own = observed_each(stack.of_features(alike), losses)
+            rules.cuts[alike], rules.low_is_positive[alike] = own.cuts, own.low_is_positive
+        return rules
 
     def analyse(self, study: OrderedStudy, settings: Settings, min_share: float) -> OrderedCuts:
         return OrderedCuts.sought(study, settings, OrderedOptions())

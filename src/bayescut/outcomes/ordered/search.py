@@ -17,8 +17,10 @@ from typing import TypeAlias
 import numpy as np
 
 from bayescut.core.types import Bools, Direction, Floats, Ints
+from bayescut.engine.rowwise import take_rows
 from bayescut.engine.rules import Rules
 from bayescut.engine.search import ROUNDING, Picks, beats, best_chain, better_side, sides
+from bayescut.engine.stack import Stack
 from bayescut.engine.tally import Batch
 from bayescut.rules.printing import midpoint
 
@@ -55,6 +57,11 @@ class Losses:
     direction: Direction = "auto"
     open_ends: tuple[bool, bool] = (True, True)
     tends_to_fall: bool = False
+
+    @classmethod
+    def balanced(cls, classes: int, direction: Direction) -> "Losses":
+        """Equal prevalences, and one cost for any error."""
+        return cls(np.full(classes, 1 / classes), 1 - np.eye(classes), direction)
 
     @cached_property
     def weighted(self) -> Floats:
@@ -107,10 +114,11 @@ class Losses:
 def between(index: Ints, low: Floats, high: Floats, values: Floats) -> Floats:
     """The cut at each candidate, given the values on its two sides.
 
-    At an end it is the lowest value, or the float just above the highest.
+    At an end it is the lowest value, or the float just above the highest. The `values` are common,
+    or have a row for each search.
     """
-    cuts = np.where(index == 0, values[0], midpoint(low, high))
-    return np.where(index == len(values), np.nextafter(values[-1], np.inf), cuts)
+    cuts = np.where(index == 0, values[..., :1], midpoint(low, high))
+    return np.where(index == values.shape[-1], np.nextafter(values[..., -1:], np.inf), cuts)
 
 
 def observed_picks(batch: Batch, losses: Losses) -> Picks:
@@ -118,6 +126,14 @@ def observed_picks(batch: Batch, losses: Losses) -> Picks:
     later = np.logical_or.accumulate(batch.present[:, :0:-1], axis=1)[:, ::-1]
     usable = batch.present[:, :-1] & later
     return losses.best(lambda falls: np.tensordot(losses.steps(falls), batch.below, 1), usable)
+
+
+def observed_each(stack: Stack, losses: Losses) -> OrderedRules:
+    """The exact optimum of each feature."""
+    picks, values = observed_picks(stack.ranked, losses), stack.values
+    index = picks.index
+    low, high = (take_rows(values, at.clip(0, values.shape[1] - 1)) for at in (index - 1, index))
+    return OrderedRules(between(index, low, high, values), picks.low_is_positive)
 
 
 def observed_rules(batch: Batch, losses: Losses, picks: Picks | None = None) -> OrderedRules:

@@ -15,12 +15,14 @@ from bayescut.analyses.screen.passes import Passes, RuleMaker
 from bayescut.analyses.screen.scan import Scan, is_usable, new_records, widen_gaps
 from bayescut.analyses.screen.scored.evidence import GRID, Null, Testing, interpolated
 from bayescut.analyses.screen.scored.statistics import Chunk, RowScores, chunks
-from bayescut.analyses.screen.sorting import FeatureValues
+from bayescut.analyses.screen.sorting import FeatureValues, sort_features
 from bayescut.analyses.screen.validation import Folds
 from bayescut.analyses.screenable import Screenable
+from bayescut.core.blocks import IN_CACHE, blocks
 from bayescut.core.errors import InputError
 from bayescut.core.types import Floats, Ints
 from bayescut.engine.feature import SortedFeature
+from bayescut.engine.rowwise import search_rows, take_rows
 from bayescut.engine.scored.maximal import NullTails
 from bayescut.engine.search import NO_CUT, largest
 from bayescut.io.numbers import widen
@@ -104,7 +106,12 @@ def scan_block(
     if not test:  # a fold may hold fewer clusters than a test needs
         cohort = replace(cohort, weighting=replace(cohort.weighting, clusters=None))
     is_scanned = settings.is_scanned and kind.can_scan
-    for column in np.flatnonzero(is_usable(found) & (is_endless | (not is_scanned))):
+    to_fit = is_usable(found) & (is_endless | (not is_scanned))
+    if settings.is_scanned and cohort.is_simple:
+        together = np.flatnonzero(to_fit & ~np.isinf(values).any(axis=0))
+        for columns in (together[some] for some in blocks(len(together), len(values), IN_CACHE)):
+            to_fit[columns] = not _fit_each(found, columns, values, kind, cohort, settings)
+    for column in np.flatnonzero(to_fit):
         reasons[column] = _fit(found[column], widen(values[:, column]), kind, cohort, settings)
         found["is_lacking"][column] = reasons[column] is not None
     return found, reasons
@@ -135,6 +142,31 @@ def _records(
             test.p_values(chunk, tested),
         )
     return found
+
+
+def _fit_each(
+    found: Scan,
+    columns: Ints,
+    values: FeatureValues,
+    kind: Screenable,
+    cohort: Cohort,
+    settings: ScreenSettings,
+) -> bool:
+    """Place the cuts of these columns at once, and say whether that could be done."""
+    try:
+        cohort.responses.check()
+    except InputError:  # as when a fold took the whole of a class
+        return False
+    order, ordered, _ = sort_features(widen(values[:, columns]))
+    if (rules := kind.estimate_each(ordered, order, cohort.responses, settings.direction)) is None:
+        return False
+    below, rows = search_rows(ordered, rules.cuts), found["rows"][columns]
+    edges = np.pad(np.fmin(ordered, np.inf), [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf))
+    found["cut"][columns], found["low_is_positive"][columns] = rules.cuts, rules.low_is_positive
+    found["low"][columns], found["high"][columns] = (take_rows(edges, below + at) for at in (0, 1))
+    high = np.where(rules.low_is_positive, below[:, 0], rows - below[:, -1])
+    found["high_share"][columns] = high / rows
+    return True
 
 
 def _fit(
