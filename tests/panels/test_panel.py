@@ -284,7 +284,7 @@ def test_under_a_logarithm_a_zero_is_the_lowest_value_and_a_negative_one_has_no_
     applied = bc.apply(result, np.array([[0, 1, 1], [-1, 1, 1], [lowest, 1, 1]]))
     assert applied.rows.dropped == {"a value is infinite or has no logarithm": 1}
     assert applied.table["score"][0] == applied.table["score"][2]
-    assert f"seen: {lowest} for x1" in " ".join(str(result).split())
+    assert f"seen here: {lowest} for x1" in " ".join(str(result).split())
     assert "log" not in str(quick(np.exp(2 * X), y, log="never").formula)
 
 

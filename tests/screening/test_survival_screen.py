@@ -138,7 +138,7 @@ def test_order_blocks_and_workers_change_nothing(horizon):
     y = bc.Survival(time[order], event[order], horizon=horizon)
     other = bc.screen(table[order, ::-1], y, n_permutations=30, block_size=5, n_jobs=2)
     for name, cells in one.columns.items():
-        assert other.columns[name] == pytest.approx(cells)
+        assert other.columns[name].tolist() == pytest.approx(cells.tolist())
     for name, limits in one.winner.validated.intervals.items():
         assert other.winner.validated.intervals[name] == pytest.approx(limits)
 

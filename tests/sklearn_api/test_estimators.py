@@ -30,7 +30,8 @@ def cancer():
     [
         CutpointTransformer(),
         CutpointClassifier(),
-        CutpointClassifier(LogisticRegression()),
+        # The default solver can stop at another place for weights than for repeated rows.
+        CutpointClassifier(LogisticRegression(solver="newton-cholesky", tol=1e-10)),
         KernelNB(),
     ],
     ids=repr,

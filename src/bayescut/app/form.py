@@ -12,8 +12,7 @@ from bayescut.app.controls import controls_of, reading_controls
 from bayescut.app.questions import BAD_EVENT, EVENT, GOOD_RESULT, QUESTIONS, Control
 from bayescut.app.uploads import Upload, Uploads
 from bayescut.app.wording import in_words
-from bayescut.core.summary import printable
-from bayescut.display.text.wording import counted
+from bayescut.core.summary import counted, printable
 
 _SINGLE = ("column", "label", "choice", "text", "switch", "upload")
 _OF_COLUMNS, _OF_LABELS = ("column", "columns", "pair"), ("label", "labels", "order")

@@ -10,8 +10,7 @@ from cyclopts import App, Parameter
 
 from bayescut.cli.options import InputPath, take_file, with_flags
 from bayescut.core.errors import InputError, listing
-from bayescut.core.summary import printable
-from bayescut.display.text.wording import counted
+from bayescut.core.summary import counted, printable
 from bayescut.io.columns import Column, cell_name, trimmed
 from bayescut.io.datatable import DataTable
 from bayescut.io.labels import read_labels

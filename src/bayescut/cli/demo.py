@@ -9,7 +9,7 @@ import numpy as np
 
 import bayescut as bc
 from bayescut.core.output import check_folder, check_target
-from bayescut.core.summary import Summary, Table, printable
+from bayescut.core.summary import Summary, Table, counted, printable
 from bayescut.core.types import Floats
 from bayescut.display.text import wording
 
@@ -118,7 +118,7 @@ def _boundary(draw: "Draw") -> Summary:
         [
             f"{len(draw.X)} points come from two mixtures of ten Gaussians, by the recipe of The "
             "Elements of Statistical Learning. The mixtures are equal along "
-            f"{wording.counted(len(curves), 'curve')}, traced as "
+            f"{counted(len(curves), 'curve')}, traced as "
             f"{sum(len(curve.points) for curve in curves):,} coordinates. No classifier can beat "
             f"that boundary's error, the Bayes error: {draw.bayes_error.value:.4f}."
         ],

@@ -12,7 +12,7 @@ from bayescut.cli.options import take, with_flags
 from bayescut.cli.printing import note, show
 from bayescut.core.errors import InputError, between, listing
 from bayescut.core.parallel import cluster
-from bayescut.display.text.wording import counted
+from bayescut.core.summary import counted
 from bayescut.io.inputs import load_points
 from bayescut.io.options import File
 from bayescut.io.records import Points

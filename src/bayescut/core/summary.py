@@ -15,6 +15,15 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WIDTH = 100
 
 
+def counted(count: int, noun: str) -> str:
+    """A number of things whose plural ends in s.
+
+    >>> counted(1, "row"), counted(1200, "row")
+    ('1 row', '1,200 rows')
+    """
+    return f"{count:,} {noun if count == 1 else noun + 's'}"
+
+
 def printable(text: object) -> str:
     r"""Spell out the characters that a terminal would obey.
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from bayescut.core.summary import Summary, Table
+from bayescut.core.summary import Summary, Table, counted
 from bayescut.display.text import wording
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def headline(plan: "SampleSize") -> str:
 
 
 def sizes_text(plan: "SampleSize") -> str:
-    return f"{wording.counted(plan.cases, 'case')} and {wording.counted(plan.controls, 'control')}"
+    return f"{counted(plan.cases, 'case')} and {counted(plan.controls, 'control')}"
 
 
 def recruitment(plan: "SampleSize") -> str:

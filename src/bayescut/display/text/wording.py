@@ -85,15 +85,6 @@ def joined(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def counted(count: int, noun: str) -> str:
-    """A number of things whose plural ends in s.
-
-    >>> counted(1, "row"), counted(1200, "row")
-    ('1 row', '1,200 rows')
-    """
-    return f"{count:,} {noun if count == 1 else noun + 's'}"
-
-
 def outcome_text(result: "RuleResult", label: Label) -> str:
     return class_text(result.marker.outcome, label)
 
