@@ -56,7 +56,10 @@ def test_running_variances_equal_those_of_the_clusters_totals():
     rng = np.random.default_rng(0)
     scores, masses = rng.normal(size=(3, 25)), rng.random((3, 25))
     clusters = rng.permuted(np.tile(np.arange(25) % 7, (3, 1)), axis=1)
-    found, _ = _running_variances(scores, masses.cumsum(1) / masses.sum(1)[:, None], clusters)
+    order = np.argsort(clusters, kind="stable")
+    found, _ = _running_variances(
+        scores, masses.cumsum(1) / masses.sum(1)[:, None], clusters, order
+    )
     for feature, t in np.ndindex(3, 25):
         centred = (np.arange(25) <= t) - masses[feature, : t + 1].sum() / masses[feature].sum()
         totals = np.bincount(clusters[feature], scores[feature] * centred)

@@ -240,11 +240,12 @@ def null_variances(scores: Floats, masses: Floats, clusters: Ints | None) -> Flo
     distribution of `masses`, and which covary within a cluster as all the rows do.
     """
     pooled = running_sums(masses / masses.sum(axis=-1, keepdims=True))
-    seen, by_cluster = _running_variances(scores, pooled, clusters)
+    order = None if clusters is None else np.argsort(clusters, axis=-1, kind="stable")
+    seen, by_cluster = _running_variances(scores, pooled, clusters, order)
     each, by_row = pooled * (1 - pooled), (scores**2).sum(axis=-1, keepdims=True)
     expected = each * by_row
     if clusters is not None:
-        together, whole = _running_variances(masses, pooled, clusters)
+        together, whole = _running_variances(masses, pooled, clusters, order)
         apart = (masses**2).sum(axis=-1, keepdims=True)
         covariance = (together - each * apart) / np.maximum(whole - apart, 1e-12 * apart + 1e-300)
         expected += np.minimum(covariance.clip(0), each) * (by_cluster - by_row)
@@ -252,15 +253,15 @@ def null_variances(scores: Floats, masses: Floats, clusters: Ints | None) -> Flo
     return variances
 
 
-def _running_variances(scores: Floats, pooled: Floats, clusters: Ints | None) -> Any:
+def _running_variances(scores: Floats, pooled: Floats, clusters: Ints | None, order: Any) -> Any:
     """The variance that the clusters show in each running sum, and the sum of S squared.
 
     Cluster g adds A(t) - S F(t) to the sum up to t, where A(t) is the sum of its scores so far, S
     that of all its scores, and F is `pooled`. The squares are expanded into three running sums.
+    `order` puts each cluster's rows together, and keeps their order.
     """
     before, totals = np.zeros(1), scores
     if clusters is not None:
-        order = np.argsort(clusters, axis=-1, kind="stable")
         sizes = np.bincount(clusters.reshape(-1, clusters.shape[-1])[0])  # alike for all features
         running = np.insert(running_sums(np.take_along_axis(scores, order, -1)), 0, 0, axis=-1)
         ends = np.repeat(np.cumsum(sizes), sizes)

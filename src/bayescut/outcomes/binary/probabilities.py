@@ -142,8 +142,8 @@ def _fitted(method: CurveMethod, tally: Tally, masses: Floats) -> Floats:
     It is 0 where unknown.
     """
     masses = masses.astype(tally.masses.dtype)
-    held, log_ratios = masses.any(axis=1), np.zeros((len(masses), len(tally.values)))
-    can_fit = np.flatnonzero((held.sum(axis=1) > 1) & masses.any(axis=2).all(axis=1))
+    held, log_ratios = masses.sum(axis=1) > 0, np.zeros((len(masses), len(tally.values)))
+    can_fit = np.flatnonzero((held.sum(axis=1) > 1) & (masses.sum(axis=2).min(axis=1) > 0))
     if tallies := [Tally(tally.values[held[at]], masses[at][:, held[at]]) for at in can_fit]:
         with np.errstate(all="ignore"):  # a class may have no spread without the fold
             log_ratios[can_fit] = method.log_ratios(tallies, tally.values)
