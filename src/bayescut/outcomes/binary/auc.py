@@ -1,5 +1,7 @@
 """The area under the ROC curve, with higher values positive and ties counted as half."""
 
+from itertools import pairwise
+
 import numpy as np
 import scipy
 
@@ -24,6 +26,15 @@ def batch_auc(masses: Floats) -> Floats:
     return auc
 
 
+def is_separated(sample: Sample, falls: bool = False) -> bool:
+    """Whether each class lies wholly above the one before, or below it if the marker `falls`.
+
+    A sum over many rows cannot tell: rounding may leave it just short of 1, with no variance.
+    """
+    classes = sample.classes[::-1] if falls else sample.classes
+    return all(low.values[-1] < high.values[0] for low, high in pairwise(classes))
+
+
 def delong(sample: Sample) -> tuple[float, float]:
     """The AUC and its standard error by DeLong, DeLong and Clarke-Pearson (1988).
 
@@ -37,7 +48,7 @@ def delong(sample: Sample) -> tuple[float, float]:
     steps = sample.roc_steps
     n0, n1 = steps.sizes
     pairs = sum((after - before) @ (below + up_to) for before, after, below, up_to in steps.parts())
-    auc = float(pairs / (2 * n0 * n1))
+    auc = 1.0 if is_separated(sample) else float(pairs / (2 * n0 * n1))
     if sample.design is None or sample.is_simple:
         if min(n0, n1) == 1:
             return auc, np.nan

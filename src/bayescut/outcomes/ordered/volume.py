@@ -13,6 +13,7 @@ import scipy
 from bayescut.core.types import Floats, Interval
 from bayescut.engine.sample import Sample
 from bayescut.engine.scored.optimism import critical_value
+from bayescut.outcomes.binary.auc import is_separated, unseen_share
 from bayescut.outcomes.binary.intervals import two_sided_z
 
 
@@ -73,8 +74,8 @@ def volume_with_interval(
     shares = tally.masses / tally.sizes[:, None]
     parts = placements(shares[order])[order]
     estimate = float(np.clip(parts[0].sum(), 0, 1))
-    estimate = 1.0 if round(estimate, 14) == 1 else estimate
-    reach = 1 - ((1 - confidence_level) / 2) ** (1 / min(sample.sizes))
+    estimate = 1.0 if is_separated(sample, falls) or round(estimate, 14) == 1 else estimate
+    reach = unseen_share(sample, confidence_level)
     if estimate in (0, 1):
         return estimate, (0.0, reach) if estimate == 0 else (1 - reach, 1.0)
     centred = np.divide(parts, shares, where=shares > 0, out=np.zeros_like(parts)) - estimate
