@@ -66,3 +66,8 @@ def test_a_write_that_runs_out_of_room_is_a_clear_error(tmp_path, suffix):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_name_that_looks_like_a_pattern_is_only_a_name(tmp_path):
+    write_table({"^a$": ["=1"], "^.*$": ["-"], "a": ["b"]}, path := tmp_path / "out.csv")
+    assert path.read_text() == "^a$,^.*$,a\n'=1,-,b\n"

@@ -63,6 +63,7 @@ def _writers(table: DataTable, separator: str) -> Iterator[Callable[[IO[bytes]],
     for name, dtype in frame.schema.items():
         if dtype.is_nested() or dtype in (pl.Binary, pl.Object):
             raise InputError(f"Cannot write the column {name!r} ({dtype}) as text. Use .parquet.")
+    frame.columns = list(map(str, range(frame.width)))  # polars takes a name like ^a$ for a pattern
     write = partial(pl.DataFrame.write_csv, separator=separator, include_header=False)
     names = _inert(pl.Series([name or None for name in table.names], dtype=pl.String))
     yield partial(write, names.to_frame().transpose(), include_bom=table.bom)
