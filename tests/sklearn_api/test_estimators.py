@@ -24,14 +24,20 @@ def cancer():
     return X.iloc[:, :5], y.map({0: "malignant", 1: "benign"})
 
 
+class RoundedScores(LogisticRegression):
+    """Fits to weighted and to repeated rows differ by 1e-15, which would make or break a tie."""
+
+    def decision_function(self, X):
+        return super().decision_function(X).round(9)
+
+
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize(
     "estimator",
     [
         CutpointTransformer(),
         CutpointClassifier(),
-        # The default solver can stop at another place for weights than for repeated rows.
-        CutpointClassifier(LogisticRegression(solver="newton-cholesky", tol=1e-10)),
+        CutpointClassifier(RoundedScores()),
         KernelNB(),
     ],
     ids=repr,
