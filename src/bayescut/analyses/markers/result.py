@@ -30,7 +30,7 @@ def find_name(given: object, names: Collection[str]) -> str:
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class MarkerComparison(Result):
-    """Markers on the same rows.
+    """Markers compared on the same patients, as `compare_markers` returns them.
 
     The measures are "auc", "partial_auc", "sensitivity", "specificity" and "youden".
 

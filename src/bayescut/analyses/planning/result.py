@@ -37,7 +37,7 @@ class PlannedSize:
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class SampleSize(Result):
-    """The `cases` and `controls` that meet an `aim`.
+    """The numbers of `cases` and `controls` that a study needs, as `sample_size` returns them.
 
     Attributes
     ----------

@@ -40,12 +40,26 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Screened(Result):
-    """The features from best to worst, as `table` or as `columns` of NumPy arrays.
+    """The features from best to worst, as `screen` returns them.
 
-    `skipped` gives the reason for each feature left out, `reasons` that for each one with no cut,
-    and `analyses` the full analysis of each of the `top` ones. `study` is that of the first
-    feature. `given` holds the data's arguments as a report may state them, and `library`
-    is that of the caller's frame.
+    Attributes
+    ----------
+    columns
+        The `table` as NumPy arrays, by name.
+    winner
+        The best feature, with its `rule` and its `validated` figures, which allow for its choice.
+    skipped
+        Why any feature was left out, by its name.
+    reasons
+        Why any feature has no cut, by its name.
+    analyses
+        The full analysis of each of the `top` features.
+    rows
+        How many rows were read and used, and why any were left out.
+    study
+        The rows of the first feature.
+    given, library
+        The data's arguments as a report may state them, and the library of the caller's frame.
     """
 
     columns: Mapping[str, NDArray[Any]]
