@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import bayescut as bc
+from bayescut.outcomes.binary.intervals import chance_at_least
 
 OBSERVED = {"method": "empirical", "n_resamples": 0}
 
@@ -25,3 +26,18 @@ def test_the_weighted_auc_is_one_and_its_interval_has_width(seed):
     auc = bc.cutpoint(x, y, weights=weights, **OBSERVED).metrics["auc"]
     assert auc.apparent == 1
     assert auc.interval[0] < 0.025 ** (1 / np.bincount(y).min())
+
+
+def test_rounding_is_not_taken_for_the_variance_of_a_difference():
+    rng = np.random.default_rng(0)
+    y = rng.random(300_000) < 0.5
+    x = 10 * y + rng.random(len(y))
+    found = bc.compare_markers({"a": x, "b": x.round(2)}, y, **OBSERVED)
+    reach = 1 - 0.025 ** (1 / np.bincount(y).min())
+    assert found.differences["a", "b"]["auc"].interval == pytest.approx((-reach, reach))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_floor_on_an_infinite_likelihood_ratio_is_surely_met():
+    table = bc.TwoByTwo(np.float64(1), np.float64(1), 20, 20)
+    assert chance_at_least(table, "lr_positive", 1.2, validated=np.inf) == 1

@@ -124,7 +124,7 @@ def chance_at_least(
         sensitivity=scipy.special.betaincinv(*shape("sensitivity"), quantiles)[:, None],
         specificity=scipy.special.betaincinv(*shape("specificity"), quantiles),
     )
-    optimism = (
-        0 if validated is None else np.nan_to_num(getattr(table, metric) - validated, posinf=0)
-    )
+    with np.errstate(invalid="ignore"):  # a likelihood ratio may be infinite both times
+        fall = 0 if validated is None else getattr(table, metric) - validated
+    optimism = np.nan_to_num(fall, posinf=0)
     return np.mean(getattr(pairs, metric) - optimism >= floor)

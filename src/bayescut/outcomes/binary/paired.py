@@ -131,13 +131,17 @@ def standard_error(study: Study, influence: Floats) -> float:
     """
     sample, marker = study.sample, study.marker
     sizes, design = np.array(sample.sizes, float), sample.design
+    rows, counts = (design.rows, None) if design else (slice(None), marker.weighting.counts)
+    influence = influence[rows]
+    # It comes from running sums, whose rounding grows with the rows and must not pass for variance.
+    if np.abs(influence).max() < len(influence) * np.finfo(float).eps:
+        influence = np.zeros(len(influence))
     if design and sample.masses is not None:
-        scores = influence[design.rows] * sample.masses / sizes[design.codes]
+        scores = influence * sample.masses / sizes[design.codes]
         return float(np.sqrt(design.variance(scores, _rarer(design))))
     if sizes.min() < 2:
         return np.nan
-    rows, counts = (design.rows, None) if design else (slice(None), marker.weighting.counts)
-    squares = influence[rows] ** 2 * (1 if counts is None else counts)
+    squares = influence**2 * (1 if counts is None else counts)
     return float(
         np.sqrt(np.bincount(marker.is_positive[rows], squares) @ (1 / sizes / (sizes - 1)))
     )
