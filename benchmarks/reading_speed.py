@@ -103,9 +103,9 @@ def _processes(folder: Path, rows: int) -> Iterator[list[object]]:
     )
     for size in (1000, rows):
         _sample(size).write_csv(path)
-        peer = process("-c", by_hand, path, out, repr(rule.cuts[0]))
+        peer = process("-c", by_hand, path, out, repr(rule.cuts[0]), repeats=5)
         expected = pl.read_csv(out)
-        ours = command("apply", saved, path, "--out", out)
+        ours = command("apply", saved, path, "--out", out, repeats=5)
         if not pl.read_csv(out).equals(expected):
             raise AssertionError("apply disagrees with the polars script")
         yield ["a polars script that adds the column", size, *peer]

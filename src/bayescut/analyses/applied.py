@@ -10,7 +10,6 @@ from bayescut.boundaries.models.base import Model
 from bayescut.core.errors import Argument, InputError, listing
 from bayescut.core.summary import Result, Summary, Table, plain
 from bayescut.core.types import FilePath, Label
-from bayescut.display.text.panel_wording import terms_text
 from bayescut.io.columns import is_pandas
 from bayescut.io.datatable import DataTable
 from bayescut.io.records import Rows
@@ -101,6 +100,8 @@ class Applied(Result):
         counts += [(f"none: {why}", f"{n:,}") for why, n in self.rows.dropped.items()]
         parts: list[str | Table] = []
         if panel := self.panel:
+            from bayescut.display.text.panel_wording import terms_text
+
             parts += filter(None, [panel.definition, " ".join(terms_text(panel.formula))])
         parts += [Table((self.column, "rows"), counts), *self.notes]
         if self.validation is not None:

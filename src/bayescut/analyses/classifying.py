@@ -168,10 +168,11 @@ def _labels(classes: Sequence[Label], codes: Codes) -> "pl.Series":
     import polars as pl
 
     mixed = len(set(map(type, classes))) > 1
-    labels = pl.Series([*(map(str, classes) if mixed else classes), None])
-    if labels.dtype == pl.String:
-        labels = labels.cast(pl.Enum(labels.drop_nulls().unique()))
-    return labels.gather(codes)
+    labels = pl.Series(list(map(str, classes) if mixed else classes))
+    dtype = pl.Enum(labels.unique()) if labels.dtype == pl.String else labels.dtype
+    # For a few classes, a comparison for each takes a quarter of the time of `gather`.
+    each = [pl.when(pl.first() == i).then(pl.lit(own, dtype)) for i, own in enumerate(labels)]
+    return pl.Series(codes).to_frame().select(pl.coalesce(each)).to_series()
 
 
 def _new_name(table: DataTable, column: str | None, usual: str = "predicted") -> str:

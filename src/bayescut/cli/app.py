@@ -69,6 +69,8 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> None:
     # Searching the libraries' objects for garbage, as they load and at exit, takes up to 0.4 s.
     gc.set_threshold(100_000)
+    # Idle OpenBLAS threads spin for 2^n cycles, by default a tenth of a second that polars needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
     if isinstance(sys.stdout, TextIOWrapper):  # a label may hold what the terminal cannot encode
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

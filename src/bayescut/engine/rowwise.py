@@ -74,3 +74,11 @@ def interpolate(grid: Floats, curves: Floats, x: Floats) -> Floats:
     low, high = take_rows(curves, left), take_rows(curves, left + 1)
     result: Floats = low + part * (high - low)
     return result
+
+
+def dot(first: NDArray[Any], second: NDArray[Any]) -> Any:
+    """The sum of products along the last axis.
+
+    On long rows `np.vecdot` wakes the threads of BLAS, which then keep the other cores busy.
+    """
+    return np.einsum("...i,...i->...", first, second)

@@ -8,6 +8,7 @@ import scipy
 from bayescut.core.summary import Statement
 from bayescut.core.types import Floats, Masses
 from bayescut.engine.records import Metric
+from bayescut.engine.rowwise import dot
 from bayescut.engine.sample import RocSteps, Sample
 from bayescut.outcomes.binary.intervals import two_sided_z
 
@@ -47,7 +48,7 @@ def delong(sample: Sample) -> tuple[float, float]:
     """
     steps = sample.roc_steps
     n0, n1 = steps.sizes
-    pairs = sum((after - before) @ (below + up_to) for before, after, below, up_to in steps.parts())
+    pairs = sum(dot(after - before, below + up_to) for before, after, below, up_to in steps.parts())
     auc = 1.0 if is_separated(sample) else float(pairs / (2 * n0 * n1))
     if sample.design is None or sample.is_simple:
         if min(n0, n1) == 1:
@@ -70,7 +71,7 @@ def _squared_deviations(steps: RocSteps, auc: float) -> Floats:
 
     def squares(rows: Masses, midranks: Masses, mean: float) -> float:
         deviations = midranks - mean
-        return float((rows * deviations) @ deviations)
+        return float(dot(rows * deviations, deviations))
 
     n0, n1 = steps.sizes
     negatives, positives, passed = (n0 - steps.up_to[-1]) * (n1 * auc) ** 2, 0.0, 0

@@ -112,8 +112,8 @@ class KernelFit(DensityFit):
         rough = partial(before.heights, precision=np.float32)
         grid, heights = resolved(rough, grid, rough(grid), np.inf, _SINGLE_ROUNDING)
         for stage in stages:
-            doubtful = before.is_in_doubt(grid, heights)
-            heights[doubtful] = stage.heights(grid[doubtful])
+            if (doubtful := before.is_in_doubt(grid, heights)).any():
+                heights[doubtful] = stage.heights(grid[doubtful])
             grid, heights = resolved(stage.heights, grid, heights, before.margin, 1e3 * FLAT)
             before = stage
         signed = np.abs(heights) > FLAT

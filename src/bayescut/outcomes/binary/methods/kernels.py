@@ -9,7 +9,7 @@ import scipy
 
 from bayescut.core.blocks import IN_CACHE, IN_MEMORY, blocks
 from bayescut.core.types import Floats, Ints, Masses
-from bayescut.engine.rowwise import stacked
+from bayescut.engine.rowwise import dot, stacked
 from bayescut.engine.tally import run_starts
 from bayescut.engine.zeros import FeaturePoints, points_at
 
@@ -181,9 +181,9 @@ class KernelSums:
             terms *= -0.5
             terms.clip(_FAINTEST, 0, out=terms)
             np.exp(terms, out=terms)
-            sums[block] += np.vecdot(terms, weights.astype(precision, copy=False))
+            sums[block] += dot(terms, weights.astype(precision, copy=False))
             if with_slope:
-                moments[block] += np.vecdot(np.multiply(terms, distances, out=terms), weights)
+                moments[block] += dot(np.multiply(terms, distances, out=terms), weights)
         log_scale = np.log(self._rows * self.bandwidths * np.sqrt(2 * np.pi))
         return np.log(sums) - least / 2 - log_scale[points.real.astype(np.intp)], -moments / sums
 
@@ -194,7 +194,7 @@ class KernelSums:
         for block, near in self._pieces(points):
             passed[block] = np.minimum(passed[block], near.start)
             distances, weights = self._terms(points[block], near)
-            sums[block] += np.vecdot(scipy.special.ndtr(distances), weights)
+            sums[block] += dot(scipy.special.ndtr(distances), weights)
         # The centres that were passed over as too far below count in full.
         if self.weights is not None:
             passed = (np.cumsum(self.weights, axis=1) - self.weights)[features, passed]
