@@ -5,6 +5,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -46,6 +47,19 @@ def browser():
         started = playwright.chromium.launch(executable_path=path, args=flags)
         yield started
         started.close()
+
+
+@pytest.fixture(autouse=True)
+def no_einsum_over_an_empty_axis(monkeypatch):
+    """Such a sum should be zero, but NumPy reads unset memory for it, and at times gives NaN."""
+    einsum = np.einsum
+
+    def checked(*operands, **options):
+        total = einsum(*operands, **options)
+        assert not np.size(total) or all(np.size(own) for own in operands)
+        return total
+
+    monkeypatch.setattr(np, "einsum", checked)
 
 
 @pytest.fixture(autouse=True)

@@ -146,7 +146,8 @@ class Gaussians:
     def on_plane(self, leading: Floats, origin: Floats, basis: Floats) -> "Gaussians":
         """The terms as functions of u, for x = (leading, origin + basis u) and a lower basis."""
         held = len(leading)
-        z = np.einsum("kij,kj->ki", self.whiteners[:, :, :held], leading - self.means[:, :held])
+        # Not einsum: with no feature held, it reads unset memory and can give NaN for zero.
+        z = (self.whiteners[:, :, :held] * (leading - self.means[:, :held])[:, None]).sum(axis=2)
         whiteners = self.whiteners[:, held:, held:]
         means = self.means[:, held:] - np.linalg.solve(whiteners, z[:, held:, None])[:, :, 0]
         means = (means - origin) @ np.tril(np.linalg.inv(basis)).T
