@@ -14,7 +14,7 @@ from bayescut.core.options import documented, option
 from bayescut.core.types import Floats
 from bayescut.engine.bandwidths import nrd0, sheather_jones
 from bayescut.engine.moments import class_moments, quantile
-from bayescut.engine.rowwise import interpolate
+from bayescut.engine.rowwise import dot, interpolate
 from bayescut.engine.sample import ClassRows, Sample
 from bayescut.engine.tally import Batch, Tally, thinned
 from bayescut.outcomes.binary.methods.base import Fitter, JointMethod
@@ -146,7 +146,7 @@ def _deviation(rows: ClassRows) -> float:
     is_safe = 1e-100 < span < 1e100 and abs(middle) < span
     scaled, unit = (values, 1.0) if is_safe else ((values - middle) / span, span)
     weighted = scaled if rows.masses is None else scaled * rows.masses
-    squares = np.einsum("i,i", weighted, scaled) - weighted.sum() ** 2 / size
+    squares = dot(weighted, scaled) - weighted.sum() ** 2 / size
     return float(unit * math.sqrt(squares / (size - 1)))
 
 

@@ -16,6 +16,7 @@ from bayescut.core.types import Floats
 from bayescut.engine.averaging import TOLERANCE, Members, whitener
 from bayescut.engine.grid import Grid
 from bayescut.engine.newton import binomial, maximise_each
+from bayescut.engine.rowwise import dot
 from bayescut.outcomes.binary.methods.auto.log_f import LogF
 
 _LARGE = 200  # as a or b, it gives the limiting shape but for the far tails
@@ -97,7 +98,7 @@ class _ClassLikelihood:
 
         shrinkage = beta @ _PRECISION
         value = np.where(rates > 0, likelihood, -np.inf).sum(axis=-3)[..., 0]
-        value = value - np.einsum("...i,...i", shrinkage, beta) / 2
+        value = value - dot(shrinkage, beta) / 2
         information = np.broadcast_to(_PRECISION[:, None], (*shrinkage.shape, 4)).copy()
         for code, r in enumerate((0, 2)):
             by_rr, by_u, _, by_cc = np.moveaxis(curvature[..., code, :, :], -1, 0)
